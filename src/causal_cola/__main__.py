@@ -1,0 +1,3 @@
+from causal_cola.cli import main
+
+main()

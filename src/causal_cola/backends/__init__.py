@@ -1,0 +1,1 @@
+"""Running models, and remembering what they said."""

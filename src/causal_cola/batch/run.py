@@ -1,0 +1,143 @@
+"""One answer a line, appended as each is finished, so that the same call resumes an interrupted one."""
+
+import itertools
+import json
+import logging
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from filelock import FileLock, Timeout
+
+from causal_cola.errors import InputError
+from causal_cola.explanation import FORMAT_VERSION
+from causal_cola.progress import track
+from causal_cola.reading.files import STANDARD_INPUT
+from causal_cola.reading.records import Record, read_records
+from causal_cola.reading.stories import story_id, story_of
+from causal_cola.reading.text import SplitMode
+from causal_cola.reasoner import Reasoner
+
+logger = logging.getLogger(__name__)
+
+_LINE_OPENING = json.dumps({"version": FORMAT_VERSION, "id": ""}).encode()[:-2]
+
+
+@dataclass
+class BatchSummary:
+    """`answered` and `failed` cover the whole output; `resumed` of them were there already."""
+
+    answered: int = 0
+    failed: int = 0
+    resumed: int = 0
+    with_warnings: int = 0
+
+    def add(self, row: dict[str, Any]) -> None:
+        self.failed += "error" in row
+        self.answered += "error" not in row
+        self.with_warnings += bool(row.get("warnings"))
+
+
+def run_batch(
+    reasoner: Reasoner,
+    stories: str | Path,
+    output: str | Path,
+    top_k: int | None = None,
+    split: SplitMode = "auto",
+) -> BatchSummary:
+    """Explain every story into the JSON Lines file `output`. A bad story becomes an error record."""
+    if top_k is not None and top_k < 1:
+        raise InputError(f"top-k {top_k} is out of range: it must be at least 1")
+    # Counting first gives the time left, and finds an unreadable file before any work is done.
+    total = sum(1 for _ in read_records(stories)) if Path(stories).is_file() else None
+    records = read_records(stories)
+    first = next(records, None)
+    if first is None:
+        raise InputError(f"{stories} holds no story")
+    output = Path(output)
+    if str(output) == STANDARD_INPUT or (output.exists() and not output.is_file()):
+        raise InputError(f"the output must be a file, so that a run can resume; {output} is not one")
+    if not output.parent.is_dir():
+        raise InputError(f"cannot write {output}: there is no folder {output.parent}")
+    job = _Job(reasoner, top_k, split)
+    lock = Path(f"{output}.lock")
+    try:
+        with FileLock(lock, blocking=False):
+            try:
+                with output.open("a+b") as file:
+                    return job.run(itertools.chain([first], records), total, file)
+            finally:
+                lock.unlink(missing_ok=True)
+    except Timeout:
+        raise InputError(f"another run is writing {output}") from None
+
+
+class _Job:
+    def __init__(self, reasoner: Reasoner, top_k: int | None, split: SplitMode) -> None:
+        self._reasoner, self._top_k, self._split = reasoner, top_k, split
+        self._summary = BatchSummary()
+
+    def run(self, records: Iterator[Record], total: int | None, file: BinaryIO) -> BatchSummary:
+        self._skip_finished(records, file)
+        for record in track(records, "Stories", total and total - self._summary.resumed):
+            row = self._answer(record)
+            file.write(json.dumps(row).encode() + b"\n")
+            file.flush()
+            self._summary.add(row)
+        return self._summary
+
+    def _answer(self, record: Record) -> dict[str, Any]:
+        try:
+            story = story_of(record, self._split)
+            try:
+                explanation = self._reasoner.explain(story, top_k=self._top_k)
+            except InputError as error:
+                raise record.error(error) from error
+        except InputError as error:
+            logger.warning("%s", error)
+            message = str(error).removeprefix(f"{record.source}, ")
+            return {"version": FORMAT_VERSION, "id": story_id(record), "line": record.line, "error": message}
+        return explanation.model_copy(update={"id": story_id(record)}).model_dump(mode="json")
+
+    def _skip_finished(self, records: Iterator[Record], file: BinaryIO) -> None:
+        """Consume the records that the output already answers, and drop a last line that was cut short."""
+        file.seek(0)
+        whole = 0
+        for number, line in enumerate(file, 1):
+            if not line.endswith(b"\n") and _LINE_OPENING.startswith(line[: len(_LINE_OPENING)]):
+                break
+            problem = self._mismatch(line, next(records, None))
+            if problem:
+                raise InputError(f"cannot resume {file.name}: its line {number} {problem}; name a new output file")
+            self._summary.add(json.loads(line))
+            self._summary.resumed += 1
+            whole += len(line)
+        file.truncate(whole)
+
+    def _mismatch(self, line: bytes, record: Record | None) -> str | None:
+        row = json.loads(line) if _is_json(line) else None
+        if not isinstance(row, dict) or row.get("version") != FORMAT_VERSION:
+            return "is not a result"
+        if record is None or row.get("id") != story_id(record):
+            return "is about another story"
+        if "error" in row:
+            return None if "error" in self._answer(record) else "records an error that the story no longer has"
+        try:
+            story = story_of(record, self._split)
+        except InputError:
+            return "is about another story"
+        if (row.get("events"), row.get("target")) != (list(story.events), story.target):
+            return "is about another story"
+        settings = {**self._reasoner.describe(), "top_k": self._top_k}
+        if (row.get("method"), row.get("settings")) != (self._reasoner.method, settings):
+            return "was made with other settings"
+        return None
+
+
+def _is_json(line: bytes) -> bool:
+    try:
+        json.loads(line)
+    except ValueError:
+        return False
+    return True

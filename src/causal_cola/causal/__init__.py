@@ -1,0 +1,1 @@
+"""The paper's Equations 6 to 9 and Appendix E, in plain NumPy."""

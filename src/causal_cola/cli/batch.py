@@ -1,0 +1,42 @@
+"""`cola batch`."""
+
+import logging
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from causal_cola.cli import options
+from causal_cola.cli.output import check_output
+from causal_cola.methods import DEFAULT_METHOD
+
+logger = logging.getLogger(__name__)
+
+
+def batch(
+    file: Annotated[str, Argument(metavar="FILE", help="Stories as JSON Lines, JSON, CSV or TSV, or -.")],
+    output: Annotated[Path, Option("--output", "-o", metavar="OUT.jsonl", help="Gets one result a line.")],
+    top_k: options.TopK = None,
+    events: options.Events = "auto",
+    method: options.MethodName = DEFAULT_METHOD,
+    preset: options.Preset = "laptop",
+    changes: options.Changes = None,
+    seed: options.Seed = 0,
+    device: options.Device = "auto",
+    no_cache: options.NoCache = False,
+) -> None:
+    """Explain every story in a file.
+
+    The same command resumes an interrupted run. The exit status is 1 if any story failed.
+    """
+    from causal_cola.batch import run_batch
+
+    check_output(output, file, preset)
+    reasoner = options.make_reasoner(method, preset, changes, seed, device, no_cache)
+    summary = run_batch(reasoner, file, output, top_k, events)
+    logger.info(
+        "%s: %d answered (%d with warnings), %d failed; %d were there already",
+        *(output, summary.answered, summary.with_warnings, summary.failed, summary.resumed),
+    )
+    if summary.failed:
+        raise Exit(1)

@@ -1,0 +1,166 @@
+"""One evaluation: choose the stories, get every system's answers, and score them alike."""
+
+import logging
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from causal_cola.causal.temporal import Floats
+from causal_cola.errors import InputError
+from causal_cola.evaluation import metrics
+from causal_cola.evaluation.copes import fetch_copes
+from causal_cola.evaluation.predictions import Predictions, predict, read_predictions
+from causal_cola.evaluation.results import Description, Difference, Evaluation, Metrics, Result
+from causal_cola.methods import Method
+from causal_cola.methods.base import rank
+from causal_cola.methods.position import Position
+from causal_cola.reading.datasets import Example, read_examples, read_split, stories_in_both
+from causal_cola.reasoner import Reasoner
+
+logger = logging.getLogger(__name__)
+
+BASELINES = ("random", "recency", "position")
+
+
+def evaluate(
+    data: str | Path,
+    methods: Sequence[str | Method | Reasoner] = (),
+    *,
+    split: str | Path | None = None,
+    on: str | None = None,
+    scores: Sequence[str | Path] = (),
+    fit_position: str | Path | None = None,
+    sample: int | None = None,
+    seed: int = 0,
+) -> Evaluation:
+    """Evaluate `methods`, and the systems whose `scores` files are given, beside the three baselines.
+
+    Args:
+        data: "copes", or a file in its shape, or COPA's XML.
+        split: a JSON file of "valid" and "test" rows. "copes" brings its own.
+        on: "valid" (the default where there is a split), "test" or "all".
+        fit_position: labelled stories to fit `position` on, instead of the validation split.
+        sample: evaluate only this many stories, drawn by `seed`.
+    """
+    given = [methods] if isinstance(methods, str) else methods
+    reasoners = [method if isinstance(method, Reasoner) else Reasoner(method, seed=seed) for method in given]
+    baselines = [Reasoner(name, seed=seed) for name in ("random", "recency")]
+    path, name = Path(data), Path(data).name
+    if str(data).lower() == "copes" and not path.is_file():
+        path, own_split = fetch_copes()
+        split, name = split or own_split, "COPES"
+    everything = read_examples(path)
+    parts = read_split(split, everything) if split else {}
+    on = on or ("valid" if parts else "all")
+    examples = _choose(everything, parts, on, sample, seed)
+    warnings = _leaks(parts)
+    from_files = [read_predictions(file, everything, examples) for file in scores]
+
+    prior, fitted_on = _position_prior(parts, fit_position)
+    systems = [predict(baseline, examples, use_probes=False) for baseline in (*baselines, Reasoner(prior, seed=seed))]
+    scorer = _Scorer(examples, systems[-1], seed)
+    systems += [predict(reasoner, examples) for reasoner in reasoners if reasoner.method not in BASELINES]
+    systems += from_files
+    _number_namesakes(systems)
+    return Evaluation(
+        data=Description.of(name, on if parts else None, examples),
+        seed=seed,
+        resamples=metrics.RESAMPLES,
+        position_fitted_on=fitted_on,
+        warnings=warnings,
+        results=[scorer.result(system) for system in systems],
+    )
+
+
+def _choose(
+    everything: list[Example], parts: dict[str, list[Example]], on: str, sample: int | None, seed: int
+) -> list[Example]:
+    if on not in ("valid", "test", "all"):
+        raise InputError(f"unknown split {on!r}: choose valid, test or all")
+    if on != "all" and not parts:
+        raise InputError(f"evaluating on {on!r} needs a split file (--split)")
+    examples = everything if on == "all" else parts[on]
+    if sample is None:
+        return examples
+    if not 1 <= sample <= len(examples):
+        raise InputError(f"a sample of {sample} is out of range: choose 1 to {len(examples)}")
+    # The start of one permutation, so that a larger sample holds a smaller one and reuses its cache.
+    return [examples[index] for index in sorted(np.random.default_rng(seed).permutation(len(examples))[:sample])]
+
+
+def _leaks(parts: dict[str, list[Example]]) -> list[str]:
+    twice = stories_in_both(parts) if parts else []
+    if not twice:
+        return []
+    rows = ", ".join(f"{valid}={test}" for valid, test in twice[:10]) + (", ..." if len(twice) > 10 else "")
+    warning = f"{len(twice)} of the test stories also stand in the validation split (rows {rows})"
+    logger.warning("%s", warning)
+    return [warning]
+
+
+def _position_prior(parts: dict[str, list[Example]], file: str | Path | None) -> tuple[Position, str]:
+    if not (file or parts):
+        return Position(), "the validation split of COPES"
+    examples, source = (read_examples(file), Path(file).name) if file else (parts["valid"], "the validation split")
+    return Position.fit((example.story, example.causes) for example in examples), source
+
+
+def _number_namesakes(systems: list[Predictions]) -> None:
+    seen: Counter[str] = Counter()
+    for system in systems:
+        seen[system.name] += 1
+        if seen[system.name] > 1:
+            system.name = f"{system.name} ({seen[system.name]})"
+
+
+class _Scorer:
+    """Scores every system on the same resamples, so that differences are paired."""
+
+    def __init__(self, examples: list[Example], position: Predictions, seed: int) -> None:
+        self._examples, self._position, self._seed = examples, position, seed
+        self._weights = metrics.bootstrap_weights(len(examples), seed)
+
+    def result(self, system: Predictions) -> Result:
+        with_k = self._metrics(system, k_given=True)
+        can_do_without = all(named is not None for named in system.named + self._position.named)
+        auc = metrics.content_auc(system.scores, [example.causes for example in self._examples], self._weights)
+        has_auc = not (np.isnan(auc[0]) or np.isnan(auc[1:]).all())
+        intervals = {**with_k.intervals, **({"content_auc": metrics.interval(auc)} if has_auc else {})}
+        return Result(
+            **{**dict(with_k), "intervals": intervals},
+            method=system.name,
+            content_auc=float(auc[0]) if has_auc else None,
+            without_k=self._metrics(system, k_given=False) if can_do_without else None,
+            stories_with_warnings=system.stories_with_warnings,
+            settings=system.settings,
+            replies=system.replies,
+        )
+
+    def _metrics(self, system: Predictions, k_given: bool) -> Metrics:
+        own, prior = self._confusions(system, k_given), self._confusions(self._position, k_given)
+        values = metrics.classification(own, self._weights)
+        gain = values["accuracy"] - metrics.classification(prior, self._weights)["accuracy"]
+        fewer_wrong = prior[:, 1:3].sum(axis=1) - own[:, 1:3].sum(axis=1)
+        is_probed = bool(self._examples[0].probes)
+        replies = [reply for reply in system.replies if is_probed or (reply.k is not None) == k_given]
+        return Metrics(
+            accuracy=values["accuracy"][0],
+            f1=values["f1"][0],
+            macro_f1=values["macro_f1"][0],
+            intervals={name: metrics.interval(value) for name, value in values.items()},
+            vs_position=Difference(
+                accuracy=gain[0],
+                interval=metrics.interval(gain),
+                p_value=metrics.paired_p_value(fewer_wrong, self._seed),
+            ),
+            unparsed=sum(not reply.parsed for reply in replies) if system.replies else None,
+        )
+
+    def _confusions(self, system: Predictions, k_given: bool) -> Floats:
+        rows = []
+        for example, scores, named in zip(self._examples, system.scores, system.named, strict=True):
+            best = rank(example.story, scores, self._seed)[: len(example.causes)]
+            rows.append(metrics.confusion(best if k_given else named or (), example.causes, example.story.target))
+        return np.array(rows, dtype=float)

@@ -1,0 +1,116 @@
+"""The answer to "why did that happen?", with its evidence. It saves and reloads without any model."""
+
+import json
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, model_validator
+
+from causal_cola.errors import InputError
+from causal_cola.settings import validated
+
+FORMAT_VERSION = 1
+
+
+class _Value(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class Intervention(_Value):
+    """An alternative to the event. `outcome` is computed only for the matched."""
+
+    text: str
+    distance: float
+    matched: bool
+    outcome: float | None = None
+    kind: str | None = None
+
+
+class Evidence(_Value):
+    """`effect` is `outcome` less the mean outcome of the matched interventions, which stand nearest first."""
+
+    effect: float
+    outcome: float
+    covariates: list[str]
+    interventions: list[Intervention]
+
+    @property
+    def matched(self) -> list[Intervention]:
+        return [intervention for intervention in self.interventions if intervention.matched]
+
+
+class Candidate(_Value):
+    """An event before the target. A higher `score` is a likelier cause; `rank` 1 is the likeliest."""
+
+    index: int
+    text: str
+    score: float
+    rank: int | None = None
+    evidence: Evidence | None = None
+
+
+class Reply(_Value):
+    """What a chat model said, and whether an answer could be read from it."""
+
+    text: str
+    parsed: bool
+
+
+class Explanation(_Value):
+    """`target` and `causes` are indices into `events`, from 0. Causes and candidates are in story order."""
+
+    version: int = FORMAT_VERSION
+    id: str | None = None
+    events: list[str]
+    target: int
+    method: str
+    causes: list[int]
+    warnings: list[str] = []
+    settings: dict[str, Any] = {}
+    candidates: list[Candidate]
+    reply: Reply | None = None
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        indices = {candidate.index for candidate in self.candidates}
+        if not (0 < self.target < len(self.events) and set(self.causes) <= indices <= set(range(self.target))):
+            raise ValueError("the target, candidates and causes do not fit the events")
+        return self
+
+    @property
+    def ranking(self) -> list[Candidate]:
+        """The candidates, likeliest cause first."""
+        return sorted(self.candidates, key=lambda candidate: (-candidate.score, candidate.rank or 0))
+
+    def to_json(self, indent: int | None = None) -> str:
+        return json.dumps(self.model_dump(mode="json"), indent=indent)
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> Self:
+        try:
+            stored = json.loads(text)
+        except ValueError as error:
+            raise InputError(f"not valid JSON: {error}") from error
+        if not isinstance(stored, dict) or "version" not in stored:
+            raise InputError("not an explanation: it has no format version")
+        if stored["version"] != FORMAT_VERSION:
+            raise InputError(f"the explanation has format version {stored['version']!r}; upgrade causal-cola")
+        if "error" in stored:
+            raise InputError(f"this is the record of a story that failed: {stored['error']}")
+        return validated(cls, stored, "explanation field")
+
+    def to_html(self) -> str:
+        """One self-contained page."""
+        from causal_cola.report.page import render_page
+
+        return render_page(self)
+
+    def __str__(self) -> str:
+        from causal_cola.report.table import explanation_table
+        from causal_cola.report.terminal import to_text
+
+        return to_text(explanation_table(self))
+
+    def _repr_html_(self) -> str:
+        from causal_cola.report.page import render_frame
+
+        return render_frame(self)

@@ -1,0 +1,81 @@
+"""COLA (Sections 4 and 5): no causal labels, and no prior on position."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from causal_cola.backends.runtime import Runtime
+from causal_cola.causal.effect import normalized_outcomes, treatment_effect
+from causal_cola.causal.matching import match_nearest, match_within
+from causal_cola.causal.propensity import distances, propensity_vectors
+from causal_cola.errors import ModelError
+from causal_cola.explanation import Evidence, Intervention
+from causal_cola.methods.base import Assessment
+from causal_cola.methods.degeneracy import degenerate_stages
+from causal_cola.progress import track
+from causal_cola.settings import Settings
+from causal_cola.stages.assembly import Stages, assemble
+from causal_cola.stages.interventions import Alternative
+from causal_cola.stages.temporal import score_both_ways
+from causal_cola.story import Story
+
+
+@dataclass
+class Cola:
+    stages: Stages
+    settings: Settings = field(default_factory=Settings)
+    name: str = "cola"
+
+    def assess(self, story: Story, top_k: int | None = None) -> Assessment:
+        covariates = self.stages.covariates.sample(story)
+        alternatives: dict[str, list[Alternative]] = {}
+        evidence = []
+        for index, event in enumerate(track(story.candidates, "Effects")):
+            if event not in alternatives:
+                alternatives[event] = self.stages.interventions.generate(event)
+            evidence.append(self._weigh(story, index, covariates[index], alternatives[event]))
+        effects = [item.effect for item in evidence]
+        return Assessment(effects, self._count_causes(effects), evidence, degenerate_stages(evidence, self.settings))
+
+    def _weigh(self, story: Story, index: int, covariates: list[str], alternatives: list[Alternative]) -> Evidence:
+        """Equation 7 for one candidate."""
+        event, matching = story.events[index], self.settings.matching
+        texts = [alternative.text for alternative in alternatives]
+        gaps = np.zeros(len(texts))
+        if texts and covariates:
+            scores = score_both_ways(self.stages.temporal, covariates, [event, *texts])
+            gaps = distances(propensity_vectors(scores, self.settings.normalizations))
+        if matching.epsilon is None:
+            is_matched = match_nearest(gaps, matching.nearest)
+        else:
+            is_matched = match_within(gaps, matching.epsilon)
+        matched = np.flatnonzero(is_matched).tolist()
+
+        raw = self.stages.outcome.score(story, index, [event, *(texts[number] for number in matched)])
+        outcomes = normalized_outcomes(np.asarray(raw.forward), raw.reverse, self.settings.normalizations)
+        if not (np.isfinite(gaps).all() and np.isfinite(outcomes).all()):
+            raise ModelError(f"a model gave a score that is not a number for event {index + 1}")
+        outcome_of = dict(zip(matched, outcomes[1:].tolist(), strict=True))
+        return Evidence(
+            effect=treatment_effect(outcomes[0], outcomes[1:]),
+            outcome=outcomes[0],
+            covariates=covariates,
+            interventions=[
+                Intervention(
+                    text=texts[number],
+                    kind=alternatives[number].kind,
+                    distance=gaps[number],
+                    matched=number in outcome_of,
+                    outcome=outcome_of.get(number),
+                )
+                for number in np.argsort(gaps, kind="stable").tolist()
+            ],
+        )
+
+    def _count_causes(self, effects: list[float]) -> int:
+        rule = self.settings.decision
+        return sum(effect > rule.min_effect and effect >= rule.min_share * max(effects) for effect in effects)
+
+
+def build(settings: Settings, runtime: Runtime) -> Cola:
+    return Cola(assemble(settings, runtime), settings)

@@ -1,0 +1,1 @@
+"""Files in: stories, collections of stories, and labelled data sets."""

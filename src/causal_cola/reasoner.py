@@ -1,0 +1,148 @@
+"""The public entry: construct once, then `explain` any number of stories."""
+
+import json
+import math
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from causal_cola.backends.cache import Cache, default_folder
+from causal_cola.backends.devices import check_device
+from causal_cola.causal.effect import require_reverse
+from causal_cola.errors import InputError, ModelError
+from causal_cola.explanation import Candidate, Explanation
+from causal_cola.methods import (
+    DEFAULT_METHOD,
+    FIXED_SETTINGS,
+    METHODS,
+    Assessment,
+    Method,
+    build_method,
+    method_name,
+)
+from causal_cola.methods.base import rank
+from causal_cola.reading.text import SplitMode, split_events
+from causal_cola.settings import Settings, load_settings
+from causal_cola.story import Story
+
+if TYPE_CHECKING:
+    from causal_cola.backends.runtime import Runtime
+
+_STAGES = ("covariates", "interventions", "temporal", "outcome")
+
+
+class Reasoner:
+    """Finds which earlier events of a story caused a later one.
+
+    Args:
+        method: a method's name, or an object of your own with `name` and `assess`.
+        preset: a preset's name, a TOML file, or `Settings`.
+        device: "auto", "cpu", "cuda", "cuda:N" or "mps".
+        seed: fixes every sample and every tie.
+        settings: changes to the preset, nested or dotted: `{"matching.epsilon": 0.01}`.
+        cache: False to keep nothing on disk, or a folder to keep it in.
+        stages: your own "covariates", "interventions", "temporal" or "outcome" stage for `cola` or `rock`.
+
+    No model is fetched or loaded until a story needs it.
+    """
+
+    def __init__(
+        self,
+        method: str | Method = DEFAULT_METHOD,
+        preset: str | Path | Settings = "laptop",
+        device: str = "auto",
+        seed: int = 0,
+        *,
+        settings: Mapping[str, Any] | None = None,
+        cache: bool | str | Path = True,
+        stages: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.method = method_name(method) if isinstance(method, str) else method.name
+        self._own_method = None if isinstance(method, str) else method
+        self.settings = load_settings(load_settings(preset, settings), FIXED_SETTINGS.get(self.method))
+        self.device, self.seed = check_device(device), seed
+        if isinstance(seed, bool) or not isinstance(seed, int) or seed < 0:
+            raise InputError(f"the seed must be a whole number from 0 up, not {seed!r}")
+        self._cache = Cache(default_folder() if cache is True else Path(cache) if cache else None)
+        self._stages = dict(stages or {})
+        self._sections = () if self._own_method else METHODS[self.method]
+        if self._stages and ("outcome" not in self._sections or not set(self._stages) <= set(_STAGES)):
+            raise InputError(f"stages are for cola and rock, and are called {', '.join(_STAGES)}")
+        if "outcome" in self._sections and "outcome" not in self._stages:
+            require_reverse(self.settings.normalizations, self.settings.outcome.kind == "temporal")
+
+    def explain(
+        self,
+        events_or_text: str | Iterable[str] | Story,
+        target: int | None = None,
+        top_k: int | None = None,
+        *,
+        split: SplitMode = "auto",
+    ) -> Explanation:
+        """Explain event `target` (from 0; by default the last).
+
+        With `top_k`, exactly that many events are causes. Without it the method decides, and may name none.
+        """
+        story = _as_story(events_or_text, target, split)
+        assessment = self.assess(story, top_k)
+        scores = [float(score) for score in assessment.scores]
+        order = rank(story, scores, self.seed)
+        ranks = {index: place for place, index in enumerate(order, 1)}
+        count = assessment.count if top_k is None else top_k
+        warnings = list(assessment.warnings)
+        if 0 < count < len(order) and scores[order[count - 1]] == scores[order[count]]:
+            warnings.append("candidates tied for the last place among the causes, which went by lot")
+        evidence = dict(enumerate(assessment.evidence or ()))
+        return Explanation(
+            events=list(story.events),
+            target=story.target,
+            method=self.method,
+            causes=sorted(order[:count]),
+            warnings=warnings,
+            settings={**self.describe(), "top_k": None if top_k is None else int(top_k)},
+            candidates=[
+                Candidate(index=index, text=text, score=scores[index], rank=ranks[index], evidence=evidence.get(index))
+                for index, text in enumerate(story.candidates)
+            ],
+            reply=assessment.reply,
+        )
+
+    def assess(self, story: Story, top_k: int | None = None) -> Assessment:
+        """The method's own verdict, before any ranking."""
+        story.check_top_k(top_k)
+        assessment = self._method.assess(story, top_k)
+        if len(assessment.scores) != story.target or not all(map(math.isfinite, assessment.scores)):
+            raise ModelError(f"method {self.method!r} must give one finite score for each event before the target")
+        return assessment
+
+    def describe(self) -> dict[str, Any]:
+        """All that bears on this reasoner's answers. It fetches the models, to learn their revisions."""
+        _ = self._method
+        described = json.loads(self.settings.model_dump_json(include=set(self._sections)))
+        if self._stages:
+            described["stages"] = {name: type(stage).__name__ for name, stage in self._stages.items()}
+        return {"seed": self.seed, **described, "revisions": dict(self._runtime.revisions)}
+
+    @cached_property
+    def _runtime(self) -> "Runtime":
+        from causal_cola.backends.runtime import Runtime
+
+        return Runtime(self._cache, self.seed, self.device, self.settings.engine)
+
+    @cached_property
+    def _method(self) -> Method:
+        if self._stages:
+            from causal_cola.methods.cola import Cola
+            from causal_cola.stages.assembly import assemble
+
+            return Cola(assemble(self.settings, self._runtime, **self._stages), self.settings, self.method)
+        return self._own_method or build_method(self.method, self.settings, self._runtime)
+
+
+def _as_story(given: str | Iterable[str] | Story, target: int | None, split: SplitMode) -> Story:
+    if isinstance(given, Story):
+        return Story.of(given.events, given.target if target is None else target)
+    if isinstance(given, bytes | Mapping | set) or not isinstance(given, Iterable):
+        raise InputError(f"a story is a text or a list of events, not {type(given).__name__}")
+    return Story.of(split_events(given, split) if isinstance(given, str) else given, target)

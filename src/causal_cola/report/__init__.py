@@ -1,0 +1,1 @@
+"""Results out: terminal tables, HTML, Markdown and LaTeX."""

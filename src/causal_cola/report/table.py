@@ -1,0 +1,65 @@
+"""An explanation as a ranked table, then the evidence for each cause."""
+
+from collections.abc import Iterator
+
+from rich import box
+from rich.console import Group, RenderableType
+from rich.padding import Padding
+from rich.table import Table
+
+from causal_cola.explanation import Candidate, Evidence, Explanation
+from causal_cola.report.phrases import CAVEAT, comparison, percent, verdict
+from causal_cola.report.terminal import plain
+
+_ALTERNATIVES_SHOWN = 3
+
+
+def explanation_table(explanation: Explanation) -> RenderableType:
+    return Group(*_parts(explanation))
+
+
+def _parts(explanation: Explanation) -> Iterator[RenderableType]:
+    yield plain(f"Why event {explanation.target + 1}? {explanation.events[explanation.target]}", "bold")
+    yield plain(verdict(explanation))
+    yield ""
+    yield _ranking(explanation)
+    for candidate in explanation.ranking:
+        if candidate.evidence and candidate.index in explanation.causes:
+            yield ""
+            yield from _evidence(candidate, candidate.evidence)
+    if explanation.reply:
+        yield ""
+        yield plain(f"The model's reply: {explanation.reply.text}")
+    yield ""
+    has_evidence = any(candidate.evidence for candidate in explanation.candidates)
+    yield plain(f"Method: {explanation.method}. {CAVEAT if has_evidence else 'It gives no counterfactuals.'}", "dim")
+
+
+def _ranking(explanation: Explanation) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    is_effect = all(candidate.evidence for candidate in explanation.candidates)
+    table.add_column("Event", justify="right", no_wrap=True)
+    table.add_column("Effect" if is_effect else "Score", justify="right", no_wrap=True)
+    table.add_column("Cause", no_wrap=True)
+    table.add_column("What happened", overflow="fold")
+    for candidate in explanation.ranking:
+        is_cause = candidate.index in explanation.causes
+        table.add_row(
+            str(candidate.index + 1),
+            f"{candidate.score:+z.3f}",
+            "yes" if is_cause else "",
+            plain(candidate.text),
+            style="bold green" if is_cause else None,
+        )
+    return table
+
+
+def _evidence(candidate: Candidate, evidence: Evidence) -> Iterator[RenderableType]:
+    yield plain(f"Event {candidate.index + 1}: {candidate.text}", "bold")
+    yield Padding(plain(comparison(evidence) + (" The closest:" if evidence.matched else "")), (0, 0, 0, 2))
+    alternatives = Table.grid(padding=(0, 2))
+    alternatives.add_column(justify="right", no_wrap=True, min_width=4)
+    alternatives.add_column(overflow="fold")
+    for intervention in evidence.matched[:_ALTERNATIVES_SHOWN]:
+        alternatives.add_row(percent(intervention.outcome or 0), plain(f"if instead: {intervention.text}"))
+    yield Padding(alternatives, (0, 0, 0, 2))

@@ -1,0 +1,166 @@
+"""Every choice that can change an answer, as frozen values, and the presets that name a set of them."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, TypeVar, get_args
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from causal_cola.errors import InputError
+
+ControlCode = Literal["negation", "resemantic", "lexical", "quantifier", "insert", "delete"]
+Normalization = Literal["D", "S", "Q", "C", "E"]
+
+FLAN_T5 = "google/flan-t5-base"
+SHIPPED_TEMPORAL_MODEL = "temporal-fast"
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class CovariateSettings(Frozen):
+    model: str = FLAN_T5
+    sampler: Literal["union", "intersection", "single"] = "union"
+    style: Literal["question", "continuation"] = "question"
+    at_least: int = Field(default=25, ge=1, le=500)
+    at_most: int = Field(default=50, ge=1, le=500)
+    temperature: float = Field(default=0.9, gt=0, le=2)
+    max_tokens: int = Field(default=15, ge=4, le=100)
+
+
+class InterventionSettings(Frozen):
+    model: str = FLAN_T5
+    codes: tuple[ControlCode, ...] = Field(default=get_args(ControlCode), min_length=1)
+    at_least: int = Field(default=20, ge=1, le=500)
+    at_most: int = Field(default=50, ge=0, le=500)
+    temperature: float = Field(default=0.9, gt=0, le=2)
+    max_tokens: int = Field(default=14, ge=4, le=100)
+
+
+class MatchingSettings(Frozen):
+    """`epsilon` is Equation 7's threshold (`inf` matches everything). Without it, the `nearest` few match."""
+
+    model_config = ConfigDict(allow_inf_nan=True, ser_json_inf_nan="strings")
+
+    model: str = SHIPPED_TEMPORAL_MODEL
+    nearest: int = Field(default=5, ge=1)
+    epsilon: float | None = Field(default=None, ge=0)
+
+
+class OutcomeSettings(Frozen):
+    """A "temporal" outcome comes from the matching model, as in the paper; `model` is for a "prompted" one."""
+
+    kind: Literal["prompted", "temporal"] = "prompted"
+    model: str = FLAN_T5
+    context: bool = True
+
+
+class DecisionSettings(Frozen):
+    """Without top-k, a cause has an effect above `min_effect` and at least `min_share` of the largest."""
+
+    min_effect: float = Field(default=0.05, ge=0, le=1)
+    min_share: float = Field(default=0.75, ge=0, le=1)
+
+
+class PerplexitySettings(Frozen):
+    model: str = "openai-community/gpt2"
+
+
+class ClozeSettings(Frozen):
+    """Each pass masks every `passes`-th token. With 0, each token has a pass of its own, as in the paper."""
+
+    model: str = "google-bert/bert-base-uncased"
+    passes: int = Field(default=6, ge=0)
+
+
+class ChatSettings(Frozen):
+    model: str = "HuggingFaceTB/SmolLM2-360M-Instruct"
+    server: str | None = None
+    max_tokens: int = Field(default=48, ge=1, le=32_000)
+    timeout: float = Field(default=120, gt=0)
+    retries: int = Field(default=3, ge=0, le=10)
+
+    @field_validator("server")
+    @classmethod
+    def _plain_address(cls, server: str | None) -> str | None:
+        # Settings are copied into results, so the address must not carry a secret.
+        if server is not None and not re.fullmatch(r"https?://[^\s@?#]+", server):
+            raise ValueError("give an http(s) address with no password or query; a key goes in OPENAI_API_KEY")
+        return server
+
+
+class Settings(Frozen):
+    """The defaults are the laptop preset."""
+
+    engine: Literal["auto", "transformers"] = "auto"
+    covariates: CovariateSettings = CovariateSettings()
+    interventions: InterventionSettings = InterventionSettings()
+    matching: MatchingSettings = MatchingSettings()
+    outcome: OutcomeSettings = OutcomeSettings()
+    normalizations: tuple[Normalization, ...] = ()
+    decision: DecisionSettings = DecisionSettings()
+    perplexity: PerplexitySettings = PerplexitySettings()
+    cloze: ClozeSettings = ClozeSettings()
+    chat: ChatSettings = ChatSettings()
+
+    @field_validator("normalizations", mode="before")
+    @classmethod
+    def _letters(cls, given: Any) -> Any:
+        """ "SQE" and ["s", "q", "e"] are the same."""
+        if not isinstance(given, str | list | tuple):
+            return given
+        return sorted({str(letter).upper() for letter in given} - {",", " "})
+
+
+PRESETS = {"laptop": Settings()}
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def validated(kind: type[Model], given: Mapping[str, Any], what: str = "setting") -> Model:
+    """`kind` built from `given`, or one line about the first thing that is wrong."""
+    try:
+        return kind.model_validate(given)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name = ".".join(str(part) for part in problem["loc"])
+        if problem["type"] == "extra_forbidden":
+            raise InputError(f"unknown {what} {name!r}") from None
+        message = problem["msg"].removeprefix("Value error, ")
+        raise InputError(f"{what} {name}: {message}" if name else message) from None
+
+
+def load_settings(preset: str | Path | Settings = "laptop", changes: Mapping[str, Any] | None = None) -> Settings:
+    """A preset, or a TOML file of departures from "laptop", with `changes` (nested or dotted) on top."""
+    if isinstance(preset, Settings):
+        values = preset.model_dump()
+    elif str(preset) in PRESETS:
+        values = PRESETS[str(preset)].model_dump()
+    elif Path(preset).suffix.lower() == ".toml":
+        values = _merged({}, _read_toml(Path(preset)))
+    else:
+        raise InputError(f"unknown preset {str(preset)!r}: choose {', '.join(PRESETS)}, or a .toml file")
+    return validated(Settings, _merged(values, changes or {}))
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    except ValueError as error:
+        raise InputError(f"{path} is not valid TOML: {error}") from error
+
+
+def _merged(values: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(values)
+    for dotted, change in changes.items():
+        name, _, rest = dotted.lower().replace("-", "_").partition(".")
+        value = {rest: change} if rest else change
+        if isinstance(value, Mapping):
+            value = _merged(merged[name] if isinstance(merged.get(name), dict) else {}, value)
+        merged[name] = value
+    return merged

@@ -1,0 +1,1 @@
+"""The four replaceable steps of COLA: covariates, interventions, temporal scores and outcomes."""

@@ -1,0 +1,69 @@
+"""Telling usable samples from fragments, repeats and restatements."""
+
+import itertools
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeVar
+
+from causal_cola.backends.language_model import Sample
+from causal_cola.stages.clauses import BE, DETERMINERS, HAVE, NEGATION, PREPOSITIONS
+from causal_cola.stages.wording import as_sentence
+
+T = TypeVar("T")
+
+_FIRST_SENTENCE = re.compile(r"""(.*?(?<!\bMr)(?<!\bMs)(?<!\bDr)(?<!\bSt)(?<!\bMrs)[.!?]["”]?)(?:\s|$)""")
+_NOISE = re.compile(r"[_<>\[\]{}|*#\ufffd]|\.\.|\b(\w+) \1\b|\b(?:blank|contradicts?|sentence)\b", re.IGNORECASE)
+_DANGLING = frozenset("a an the and or but because of my your its our their not".split()) | BE  # noqa: SIM905
+_EMPHASIS = frozenset("very really so quite too just also still all that and do does did".split())  # noqa: SIM905
+_PERSONAL = frozenset("i you he she it we they me him us them".split())  # noqa: SIM905
+_FILLER = (DETERMINERS - {"another", "no", "some", "every"}) | PREPOSITIONS | BE | HAVE | _EMPHASIS | _PERSONAL
+
+
+def words_of(text: str) -> tuple[str, ...]:
+    """The same for two texts that differ only in case, punctuation or "n't" for "not"."""
+    spelled_out = re.sub(r"n['’]t\b", " not", text.lower())
+    return tuple(re.findall(r"\w+", spelled_out))
+
+
+def whole_sentence(sample: Sample, prefix: str = "") -> str | None:
+    """The sample's first sentence, tidied, or None for a fragment, a question or debris.
+
+    The prefix is the user's own text, so it is taken as it stands.
+    """
+    written = sample.text[len(prefix) :].rstrip()
+    line, line_break, _ = (written if prefix else written.lstrip()).partition("\n")
+    first = _FIRST_SENTENCE.match(line)
+    if not (first or sample.finished or line_break):
+        return None
+    added = first[1] if first else line
+    if not words_of(added) or _NOISE.search(added) or added.endswith(("?", ",", ":", ";")) or added.count('"') % 2:
+        return None
+    text = " ".join((prefix + added).split())
+    words = words_of(text)
+    return as_sentence(text) if len(words) >= (2 if prefix else 3) and words[-1] not in _DANGLING else None
+
+
+def restates(text: str, event: str) -> bool:
+    """Whether `text` says what `event` does: none of its own, or all of the event's and little more."""
+    if len(NEGATION.findall(text)) != len(NEGATION.findall(event)):
+        return False
+    own, original = _content(text), _content(event)
+    return own <= original or (len(original) > 1 and original <= own)
+
+
+def _content(text: str) -> set[str]:
+    """Stems, crudely: enough to see "truck" in "trucks" and "fails" in "failed"."""
+    return {re.sub(r"(?<=\w\w\w)(?:ing|ed|es|e|s)$", "", word) for word in words_of(text) if word not in _FILLER}
+
+
+def distinct(texts: Iterable[str]) -> list[str]:
+    firsts: dict[tuple[str, ...], str] = {}
+    for text in texts:
+        firsts.setdefault(words_of(text), text)
+    return list(firsts.values())
+
+
+def interleave(groups: Iterable[Sequence[T]]) -> Iterator[T]:
+    """The first of each group, then the second of each: cut anywhere, the groups are evenly represented."""
+    for row in itertools.zip_longest(*groups):
+        yield from (item for item in row if item is not None)
