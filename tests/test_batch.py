@@ -4,6 +4,7 @@ import pytest
 from filelock import FileLock
 
 from causal_cola import Explanation
+from causal_cola.batch.run import lock_path
 
 ROWS = [
     {"id": 7, "story": ["Al ran.", "Bo fell.", "Cy hid."], "res_idx": 1},
@@ -65,5 +66,5 @@ def test_someone_elses_file_is_left_alone(run, tmp_path, content):
 
 
 def test_two_runs_cannot_write_one_file(run, tmp_path):
-    with FileLock(tmp_path / "out.jsonl.lock"):
+    with FileLock(lock_path(tmp_path / "out.jsonl")):
         assert "another run" in run().err

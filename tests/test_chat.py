@@ -6,7 +6,7 @@ import pytest
 
 from causal_cola import ModelError, Reasoner, Story
 from causal_cola.evaluation import evaluate
-from causal_cola.methods.chat import named_events
+from causal_cola.methods.replies import named_events
 
 STORY = Story.of(["Al woke late.", "He ran 3 miles.", "He tripped.", "A dog barked.", "His knee bled."])
 KEY = "sk-not-a-real-key"
@@ -27,6 +27,16 @@ KEY = "sk-not-a-real-key"
         ("1. He tripped.\n2. A dog barked.", [2, 3]),
         ("Of the first 4 events, event 3 is likeliest.", [2]),
         ("<think>Event 1? No.</think>Event 3", [2]),
+        ("Event 2\nEvent 1: not a cause.\nEvent 3: idle.", [1]),
+        ("2\n1. Event 1 is irrelevant\n2. Event 3 is irrelevant", [1]),
+        ("Event 2\nEvent 3\nBoth matter, unlike event 1.", [1, 2]),
+        ("Event 1 is not the cause. Event 3 is.", [2]),
+        ("Events 1-3", [0, 1, 2]),
+        ("Events 2 through 4 did it.", [1, 2, 3]),
+        ("1 2", [0, 1]),
+        ("1; 2", [0, 1]),
+        ("The cause is 2.", [1]),
+        ("It happened because of event 4, which is not working well.", [3]),
         ("None of them.", []),
         ("Event 5: His knee bled.", None),
         ("\n".join(f"Event {number}: {event}" for number, event in enumerate(STORY.events, 1)), None),

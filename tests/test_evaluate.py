@@ -55,6 +55,7 @@ def test_position_is_fitted_on_validation_only(run):
         ([{**ROWS[0], "cause_idx": [-1]}], None, "out of range"),
         ([{**ROWS[0], "cause_idx": [True]}], None, "out of range"),
         ([{**ROWS[0], "res_idx": 4}], None, "line 1: target 4 is out of range"),
+        ([{**ROWS[0], "cause_idx": ""}], None, 'no "cause_idx"'),
         ([{"story": ROWS[0]["story"]}], None, 'no "cause_idx"'),
         (ROWS, {"valid": [0, 1], "test": [1]}, "must not overlap"),
         (ROWS, {"valid": [0, 0], "test": [1]}, "twice"),
@@ -74,7 +75,7 @@ def test_a_story_in_both_splits_is_warned_of(run):
 
 def test_labels_from_a_spreadsheet(tmp_path):
     (tmp_path / "a.csv").write_text(
-        "Story;Cause idx\nAl ran. Bo fell. Cy hid.;0, 1\nAl ran. Bo fell.;\nAl ran. Bo sat.;0.0\n"
+        "Story;Cause idx\nAl ran. Bo fell. Cy hid.;0, 1\nAl ran. Bo fell.;[]\nAl ran. Bo sat.;0.0\n"
     )
     assert [example.causes for example in read_examples(tmp_path / "a.csv")] == [{0, 1}, set(), {0}]
 
@@ -88,6 +89,28 @@ def test_another_systems_scores(run, write_rows):
     assert (results["position (2)"]["f1"], results["position (2)"]["without_k"]["f1"]) == (1, 0)
     assert 'give each a "row"' in run("--scores", write_rows(perfect[:3], "few.jsonl")).err
     assert "3 finite numbers" in run("--scores", write_rows([{"scores": [1, 2, float("nan")]}] * 6, "nan.jsonl")).err
+
+
+def test_scores_reach_the_right_story_and_event_or_are_refused(run, write_rows):
+    def scored(records, rows=ROWS):
+        return run("--scores", write_rows(records, "mine.jsonl"), rows=rows, split=None)
+
+    best_first = [
+        {"id": number, "candidates": [{"index": index % 3, "score": -index} for index in range(cause, cause + 3)]}
+        for number, (cause,) in enumerate(row["cause_idx"] for row in ROWS)
+    ]
+    with_ids = [{**row, "id": number} for number, row in enumerate(ROWS)]
+    assert by_method(scored(best_first[::-1], with_ids))["mine"]["accuracy"] == 1
+    assert "row for row" in scored(best_first[::-1]).err
+    assert "not the one in row 1" in scored([{**ROWS[0], "row": 1, "scores": [1, 0, 0]}]).err
+    twins = [{**ROWS[0], "scores": [1, 0, 0]}, {**ROWS[0], "cause_idx": [1], "scores": [0, 1, 0]}]
+    assert by_method(scored(twins, twins))["mine"]["accuracy"] == 1
+    told_k = [{**row, "causes": [0], "settings": {"top_k": 1}} for row in twins]
+    assert by_method(scored(told_k, twins))["mine"]["without_k"] is None
+
+
+def test_a_method_named_like_a_baseline_is_kept(write_rows):
+    assert evaluate(write_rows(ROWS[:3]), Position((0, 0, 1)))["position (2)"].accuracy == 1
 
 
 def test_batch_output_scores_as_the_method_itself_does(run, cola, write_rows):

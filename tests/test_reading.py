@@ -29,6 +29,10 @@ PROSE = " ".join(EVENTS)
         "What happened:\n" + "\n".join(f"{number}) {event}" for number, event in enumerate(EVENTS, 1)),
         "\n".join(textwrap.fill(event, 30, initial_indent="* ", subsequent_indent="  ") for event in EVENTS),
         f"The train\n=========\n{PROSE}",
+        f"The Missed Train\nBy Ann Lee\n\n{PROSE}",
+        f"The Missed Train\n{PROSE}",
+        f"---\ntitle: It left\n---\n{PROSE}",
+        f"{EVENTS[0]}\n\n- {EVENTS[1]}\n\n- {EVENTS[2]}",
         f"\ufeffThe train\n\n{PROSE}\n",
     ],
 )
@@ -44,6 +48,8 @@ def test_hard_wrapped_prose(width):
 @pytest.mark.parametrize(
     "lines",
     [
+        ["Disk filled", "nginx crashed.", "Customers left."],
+        ["Tom woke up late", "he missed the bus to the office", "he was late for work"],
         ["woke up late", "missed the bus", "got fired"],
         ["Sam woke up very late on Monday morning", "He missed the bus.", "He got fired."],
         ["Sam woke up. It was late.", "He missed the bus.", "He got fired."],
@@ -52,6 +58,31 @@ def test_hard_wrapped_prose(width):
 )
 def test_one_event_a_line(lines):
     assert split_events("\n".join(lines)) == lines
+
+
+@pytest.mark.parametrize(
+    "events",
+    [
+        ["Tom loved the '90s.", "He bought a car.", "His parents' insurance paid."],
+        ['He bought a 50" TV.', "It broke.", 'He got a 40" one.'],
+        ['She said "Wait! Take route 66" and left.', "He got lost."],
+        ["It rained :( all day.", "We left.", "It cleared :) at last."],
+    ],
+)
+def test_a_stray_mark_swallows_no_sentence(events):
+    assert split_events(" ".join(events)) == events
+
+
+def test_a_first_event_with_no_full_stop_is_no_title():
+    events = ["Tom forgot his umbrella", "It began to rain.", "He got wet."]
+    assert split_events("\n\n".join(events)) == events
+
+
+def test_a_long_story_fits_a_cell_and_a_bad_row_spares_the_rest(write_rows):
+    long = ["We " + "walked and talked " * 33 + "on."] * 200
+    records = list(read_records(write_rows(["id\tstory", '1\t"Stop," she said.', f"2\t{' '.join(long)}"], "a.tsv")))
+    assert "broken quoting" in records[0].problem
+    assert list(story_of(records[1]).events) == long
 
 
 def test_the_split_can_be_forced():
@@ -87,6 +118,8 @@ STORIES = [("It rained, hard.", "We got wet."), ("Zoë sang.", "All clapped.")]
         ("a.jsonl", "\n".join(json.dumps(story) for story in STORIES)),
         ("a.json", json.dumps([{"story": story} for story in STORIES], indent=2)),
         ("a.json", json.dumps(STORIES)),
+        ("a.json", "\n".join(json.dumps({"story": story}).replace('", ', '",\n') for story in STORIES)),
+        ("a.csv", ",story\n" + "".join(f'{row},"{list(story)}"\n' for row, story in enumerate(STORIES))),
         ("a.json", "\n".join(json.dumps({"story": story}, indent=2) for story in STORIES)),
     ],
 )
@@ -104,7 +137,8 @@ def test_ways_of_saving_many_stories(tmp_path, name, content):
         ("a.json", b'[\n{"story": "A ran. B fell."},\n{"tale": 1}]', 'line 3: no "story"'),
         ("a.csv", b"story\nIt rained, hard. We got wet.", "line 2: more cells than columns"),
         ("a.csv", b'story\n"It rained. We got wet.\nA ran. B fell.', "line 2: broken quoting"),
-        ("a.csv", b"sentence1,sentence2,sentence3\nA ran.,,C fell.", "sentence 2 is empty"),
+        ("a.csv", b"sentence1,sentence2,sentence3\nA ran.,,C fell.", "sentence2 is empty"),
+        ("a.csv", b"sentence1,sentence2,sentence3\nA ran.,B fell.", "cut short"),
         ("a.csv", b"story,Story\na,b", "two columns"),
         ("a.csv", b"a,b\n1,2", "column header"),
         ("a.csv", "story\nZoë sang. All clapped.".encode("cp1252"), "not UTF-8"),

@@ -92,6 +92,11 @@ def test_only_whole_sentences_are_kept(text, finished, expected):
         ("Emma was very hungry!", "Emma was hungry.", True),
         ("He tried food from a truck.", "He tried food from a few trucks.", True),
         ("Emma wasn't hungry.", "Emma was hungry.", False),
+        ("Dad left his red passport on the table.", "Dad left his red passport on the desk.", True),
+        ("He turned off the light.", "He turned on the light.", False),
+        ("He left without his keys.", "He left with his keys.", False),
+        ("He forgot to lock the door.", "He locked the door.", False),
+        ("Mary hit Tom.", "Tom hit Mary.", False),
         ("Emma was full.", "Emma was hungry.", False),
     ],
 )

@@ -24,7 +24,7 @@ from causal_cola.methods import (
 from causal_cola.methods.base import rank
 from causal_cola.reading.text import SplitMode, split_events
 from causal_cola.settings import Settings, load_settings
-from causal_cola.story import Story
+from causal_cola.story import Story, whole_number
 
 if TYPE_CHECKING:
     from causal_cola.backends.runtime import Runtime
@@ -59,14 +59,14 @@ class Reasoner:
         stages: Mapping[str, Any] | None = None,
     ) -> None:
         self.method = method_name(method) if isinstance(method, str) else method.name
-        self._own_method = None if isinstance(method, str) else method
+        self.own_method = None if isinstance(method, str) else method
         self.settings = load_settings(load_settings(preset, settings), FIXED_SETTINGS.get(self.method))
-        self.device, self.seed = check_device(device), seed
-        if isinstance(seed, bool) or not isinstance(seed, int) or seed < 0:
+        self.device, self.seed = check_device(device), whole_number(seed, "the seed")
+        if seed < 0:
             raise InputError(f"the seed must be a whole number from 0 up, not {seed!r}")
         self._cache = Cache(default_folder() if cache is True else Path(cache) if cache else None)
         self._stages = dict(stages or {})
-        self._sections = () if self._own_method else METHODS[self.method]
+        self._sections = () if self.own_method else METHODS[self.method]
         if self._stages and ("outcome" not in self._sections or not set(self._stages) <= set(_STAGES)):
             raise InputError(f"stages are for cola and rock, and are called {', '.join(_STAGES)}")
         if "outcome" in self._sections and "outcome" not in self._stages:
@@ -137,7 +137,7 @@ class Reasoner:
             from causal_cola.stages.assembly import assemble
 
             return Cola(assemble(self.settings, self._runtime, **self._stages), self.settings, self.method)
-        return self._own_method or build_method(self.method, self.settings, self._runtime)
+        return self.own_method or build_method(self.method, self.settings, self._runtime)
 
 
 def _as_story(given: str | Iterable[str] | Story, target: int | None, split: SplitMode) -> Story:

@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal, TypeVar, get_args
+from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
@@ -32,8 +32,10 @@ class CovariateSettings(Frozen):
 
 
 class InterventionSettings(Frozen):
+    """The three codes left out by default mostly leave the event standing, and matching favours them for it."""
+
     model: str = FLAN_T5
-    codes: tuple[ControlCode, ...] = Field(default=get_args(ControlCode), min_length=1)
+    codes: tuple[ControlCode, ...] = Field(default=("negation", "resemantic", "lexical"), min_length=1)
     at_least: int = Field(default=20, ge=1, le=500)
     at_most: int = Field(default=50, ge=0, le=500)
     temperature: float = Field(default=0.9, gt=0, le=2)
@@ -46,7 +48,7 @@ class MatchingSettings(Frozen):
     model_config = ConfigDict(allow_inf_nan=True, ser_json_inf_nan="strings")
 
     model: str = SHIPPED_TEMPORAL_MODEL
-    nearest: int = Field(default=5, ge=1)
+    nearest: int = Field(default=10, ge=1)
     epsilon: float | None = Field(default=None, ge=0)
 
 
@@ -55,6 +57,8 @@ class OutcomeSettings(Frozen):
 
     kind: Literal["prompted", "temporal"] = "prompted"
     model: str = FLAN_T5
+    judgement_weight: float = Field(default=0.5, ge=0)
+    likelihood_weight: float = Field(default=0.25, ge=0)
     context: bool = True
 
 

@@ -25,7 +25,7 @@ class Story:
         checked = check_events(events)
         if target is None:
             return cls(checked, len(checked) - 1)
-        number = _whole_number(target, "the target")
+        number = whole_number(target, "the target")
         lowest, highest = first + 1, first + len(checked) - 1
         if not lowest <= number <= highest:
             raise InputError(
@@ -43,12 +43,14 @@ class Story:
         return self.events[self.target]
 
     def check_top_k(self, top_k: int | None) -> None:
-        if top_k is not None and not 1 <= _whole_number(top_k, "top-k") <= self.target:
+        if top_k is not None and not 1 <= whole_number(top_k, "top-k") <= self.target:
             raise InputError(f"top-k {top_k} is out of range: choose 1 to {self.target}, the events before the target")
 
 
 def check_events(events: Iterable[str]) -> tuple[str, ...]:
     """The events with their white space tidied, if they make a story within the limits."""
+    if isinstance(events, str):
+        raise InputError("expected a list of events, not one text; `Reasoner.explain` splits a text")
     given = tuple(events)
     if not given:
         raise InputError("the story has no text")
@@ -56,7 +58,7 @@ def check_events(events: Iterable[str]) -> tuple[str, ...]:
         raise InputError(f"the story has {len(given)} events; the limit is {MAX_EVENTS}")
     checked = tuple(check_event(event, f"event {number}") for number, event in enumerate(given, 1))
     if len(checked) == 1:
-        raise InputError("the story has one event; give at least two, as sentences or one a line")
+        raise InputError("the story has one event; give at least two, as sentences or one a line (see --events)")
     return checked
 
 
@@ -76,7 +78,7 @@ def check_event(event: object, name: str) -> str:
     return text
 
 
-def _whole_number(value: int, name: str) -> int:
+def whole_number(value: int, name: str) -> int:
     if isinstance(value, bool) or not hasattr(value, "__index__"):
         raise InputError(f"{name} must be a whole number, not {value!r}")
     return operator.index(value)

@@ -3,6 +3,7 @@
 import itertools
 import json
 import logging
+import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any, BinaryIO
 
 from filelock import FileLock, Timeout
 
+from causal_cola.backends.cache import digest
 from causal_cola.errors import InputError
 from causal_cola.explanation import FORMAT_VERSION
 from causal_cola.progress import track
@@ -61,16 +63,16 @@ def run_batch(
     if not output.parent.is_dir():
         raise InputError(f"cannot write {output}: there is no folder {output.parent}")
     job = _Job(reasoner, top_k, split)
-    lock = Path(f"{output}.lock")
     try:
-        with FileLock(lock, blocking=False):
-            try:
-                with output.open("a+b") as file:
-                    return job.run(itertools.chain([first], records), total, file)
-            finally:
-                lock.unlink(missing_ok=True)
+        with FileLock(lock_path(output), blocking=False), output.open("a+b") as file:
+            return job.run(itertools.chain([first], records), total, file)
     except Timeout:
         raise InputError(f"another run is writing {output}") from None
+
+
+def lock_path(output: Path) -> Path:
+    """Not beside the output, where a file of that name could be the user's."""
+    return Path(tempfile.gettempdir()) / f"cola-{digest(str(output.resolve()))[:32]}.lock"
 
 
 class _Job:
@@ -105,15 +107,19 @@ class _Job:
         file.seek(0)
         whole = 0
         for number, line in enumerate(file, 1):
-            if not line.endswith(b"\n") and _LINE_OPENING.startswith(line[: len(_LINE_OPENING)]):
-                break
+            is_open = not line.endswith(b"\n")
+            if is_open and _LINE_OPENING.startswith(line[: len(_LINE_OPENING)]) and not _is_json(line):
+                file.truncate(whole)
+                return
             problem = self._mismatch(line, next(records, None))
             if problem:
                 raise InputError(f"cannot resume {file.name}: its line {number} {problem}; name a new output file")
             self._summary.add(json.loads(line))
             self._summary.resumed += 1
             whole += len(line)
-        file.truncate(whole)
+            if is_open:
+                file.write(b"\n")
+                return
 
     def _mismatch(self, line: bytes, record: Record | None) -> str | None:
         row = json.loads(line) if _is_json(line) else None

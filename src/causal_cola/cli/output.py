@@ -25,8 +25,15 @@ def check_output(output: Path | None, *inputs: str | Path | None) -> None:
         raise InputError(f"cannot write {output}: there is no folder {output.parent}")
     if not os.access(output if output.exists() else output.parent, os.W_OK):
         raise InputError(f"cannot write {output}: permission denied")
-    if output.exists() and any(path and Path(path).exists() and output.samefile(path) for path in inputs):
+    if output.is_file() and any(_is_same_file(output, path) for path in inputs if path):
         raise InputError(f"{output} is an input too; name another file for the result")
+
+
+def _is_same_file(output: Path, path: str | Path) -> bool:
+    try:
+        return os.path.samestat(output.stat(), os.fstat(sys.stdin.fileno()) if str(path) == "-" else Path(path).stat())
+    except OSError:
+        return False
 
 
 def chosen_format(given: str | None, output: Path | None, by_suffix: dict[str, str]) -> str:

@@ -11,8 +11,9 @@ from causal_cola.causal.temporal import Floats
 from causal_cola.errors import InputError
 from causal_cola.evaluation import metrics
 from causal_cola.evaluation.copes import fetch_copes
-from causal_cola.evaluation.predictions import Predictions, predict, read_predictions
+from causal_cola.evaluation.predictions import Predictions, predict
 from causal_cola.evaluation.results import Description, Difference, Evaluation, Metrics, Result
+from causal_cola.evaluation.scores_file import read_predictions
 from causal_cola.methods import Method
 from causal_cola.methods.base import rank
 from causal_cola.methods.position import Position
@@ -23,14 +24,16 @@ logger = logging.getLogger(__name__)
 
 BASELINES = ("random", "recency", "position")
 
+System = str | Method | Reasoner
+
 
 def evaluate(
     data: str | Path,
-    methods: Sequence[str | Method | Reasoner] = (),
+    methods: System | Sequence[System] = (),
     *,
     split: str | Path | None = None,
     on: str | None = None,
-    scores: Sequence[str | Path] = (),
+    scores: str | Path | Sequence[str | Path] = (),
     fit_position: str | Path | None = None,
     sample: int | None = None,
     seed: int = 0,
@@ -44,7 +47,8 @@ def evaluate(
         fit_position: labelled stories to fit `position` on, instead of the validation split.
         sample: evaluate only this many stories, drawn by `seed`.
     """
-    given = [methods] if isinstance(methods, str) else methods
+    given = methods if isinstance(methods, Sequence) and not isinstance(methods, str) else [methods]
+    files = [scores] if isinstance(scores, str | Path) else scores
     reasoners = [method if isinstance(method, Reasoner) else Reasoner(method, seed=seed) for method in given]
     baselines = [Reasoner(name, seed=seed) for name in ("random", "recency")]
     path, name = Path(data), Path(data).name
@@ -56,12 +60,15 @@ def evaluate(
     on = on or ("valid" if parts else "all")
     examples = _choose(everything, parts, on, sample, seed)
     warnings = _leaks(parts)
-    from_files = [read_predictions(file, everything, examples) for file in scores]
+    from_files = [read_predictions(file, everything, examples) for file in files]
+    others = [item for item in reasoners if item.own_method or item.method not in BASELINES or item.seed != seed]
+    for reasoner in others:
+        reasoner.describe()  # a mistyped model should not wait for an hour of the methods before it
 
     prior, fitted_on = _position_prior(parts, fit_position)
     systems = [predict(baseline, examples, use_probes=False) for baseline in (*baselines, Reasoner(prior, seed=seed))]
     scorer = _Scorer(examples, systems[-1], seed)
-    systems += [predict(reasoner, examples) for reasoner in reasoners if reasoner.method not in BASELINES]
+    systems += [predict(reasoner, examples) for reasoner in others]
     systems += from_files
     _number_namesakes(systems)
     return Evaluation(

@@ -39,4 +39,4 @@ def _troubles(evidence: Evidence, settings: Settings) -> Iterator[str]:
 
 
 def _is_flat(values: Sequence[float]) -> bool:
-    return max(values) - min(values) <= _FLAT * max(values)
+    return max(values) - min(values) <= _FLAT * max(map(abs, values))

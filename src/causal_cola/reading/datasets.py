@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 from causal_cola.errors import InputError
 from causal_cola.reading.files import open_text
 from causal_cola.reading.records import Record, read_records
-from causal_cola.reading.stories import cell_value, story_of
+from causal_cola.reading.stories import cell_value, own_id, story_of
 from causal_cola.story import Story
 
 
@@ -26,6 +26,7 @@ class Example:
     row: int
     place: str
     probes: tuple[Story, ...] = ()
+    id: str | None = None
 
 
 def read_examples(path: str | Path) -> list[Example]:
@@ -40,9 +41,10 @@ def read_examples(path: str | Path) -> list[Example]:
 
 def _example(record: Record, row: int) -> Example:
     story = story_of(record)
-    if record.fields.get("cause_idx") is None:
+    if record.fields.get("cause_idx") in (None, ""):
         raise record.error('no "cause_idx": list the causes, counting from 0, or [] for none')
-    return Example(story, cause_indices(record, "cause_idx", story), row, f"{record.source}, line {record.line}")
+    place = f"{record.source}, line {record.line}"
+    return Example(story, cause_indices(record, "cause_idx", story), row, place, id=own_id(record))
 
 
 def cause_indices(record: Record, name: str, story: Story) -> frozenset[int]:
@@ -62,12 +64,14 @@ def _read_copa(path: Path) -> list[Example]:
         items = ElementTree.parse(path).getroot().findall("item")
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
-    except ElementTree.ParseError as error:
+    except (ElementTree.ParseError, LookupError, ValueError) as error:
         raise InputError(f"{path} is not valid XML: {error}") from error
     examples = []
     for row, item in enumerate(items):
         place = f"{path}, item {item.get('id', row + 1)}"
-        premise, *answers = (item.findtext(tag, "") for tag in ("p", "a1", "a2"))
+        premise, *answers = (
+            "".join(text for part in item.findall(tag) for text in part.itertext()) for tag in ("p", "a1", "a2")
+        )
         asked, best = (
             item.get("asks-for", "").strip().lower(),
             item.get("most-plausible-alternative", "").strip(),
@@ -87,22 +91,30 @@ def read_split(path: str | Path, examples: list[Example]) -> dict[str, list[Exam
     with open_text(path) as file:
         text = file.read()
     try:
-        listed = {name.lower(): rows for name, rows in json.loads(text).items()}
-    except (ValueError, AttributeError) as error:
+        parts = json.loads(text, object_pairs_hook=tuple)
+        listed = [(name.lower(), rows) for name, rows in parts if isinstance(rows, list)]
+    except (ValueError, TypeError, AttributeError) as error:
         raise InputError(f'{path} is not a split: expected {{"valid": [rows], "test": [rows]}}') from error
-    owner: dict[int, str] = {}
-    for name in dict.fromkeys(["valid", "test", *listed]):
-        rows = listed.get(name)
-        if not isinstance(rows, list) or (not rows and name in ("valid", "test")):
+    for name in ("valid", "test"):
+        if not dict(listed).get(name):
             raise InputError(f"{path} lists no rows for {name!r}")
-        for row in rows:
-            if type(row) is not int or not 0 <= row < len(examples):
-                raise InputError(f"{path}: row {row!r} of {name!r} is out of range, 0 to {len(examples) - 1}")
+    owner: dict[int, str] = {}
+    for name, rows in listed:
+        for row in (row_number(given, len(examples), f"{path}, {name!r}") for given in rows):
             if row in owner:
                 where = f"twice in {name!r}" if owner[row] == name else f"in both {owner[row]!r} and {name!r}"
                 raise InputError(f"{path}: row {row} is {where}; splits must not overlap")
             owner[row] = name
     return {name: [example for example in examples if owner.get(example.row) == name] for name in ("valid", "test")}
+
+
+def row_number(given: object, rows: int, place: str) -> int:
+    row = cell_value(given)
+    if type(row) is not int:
+        raise InputError(f"{place}: row {given!r} is not a whole number")
+    if not 0 <= row < rows:
+        raise InputError(f"{place}: row {row} is out of range, 0 to {rows - 1}")
+    return row
 
 
 def stories_in_both(parts: dict[str, list[Example]]) -> list[tuple[int, int]]:

@@ -5,18 +5,21 @@ import itertools
 import json
 import logging
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from causal_cola.errors import InputError
 from causal_cola.reading.files import display_name, open_text
+from causal_cola.story import MAX_STORY_CHARACTERS
 
 logger = logging.getLogger(__name__)
 
 EVENT_COLUMN = re.compile(r"(?:sentence|event)_?(\d{1,3})")
 _CONTENT_COLUMN = re.compile(rf"story|text|events|e0|scores|{EVENT_COLUMN.pattern}")
+_DOCUMENT_OPENING = re.compile(r"\s*(?:\{\s*$|\[\s*(?:$|[{\[\]]))")
+_ROW_OPENING = re.compile(r"""\s*(?:\{|\[\s*["\d-])""")
 _LINES_ABOVE_HEADER = 20
 
 
@@ -28,6 +31,7 @@ class Record:
     line: int
     fields: dict[str, Any] = field(default_factory=dict)
     problem: str | None = None
+    number: int = 0  # among the rows, from 1
 
     def error(self, message: object) -> InputError:
         return InputError(f"{self.source}, line {self.line}: {message}")
@@ -45,12 +49,15 @@ def parse_records(source: str, text: Iterator[str]) -> Iterator[Record]:
     if not first:
         raise InputError(f"{source} is empty")
     lines = itertools.chain(["\n"] * skipped, [first], text)
-    if re.match(r"""\s*(\{\s*$|\[\s*($|[{\[\]"]))""", first):
-        yield from _json_document(source, "".join(lines))
-    elif first.lstrip().startswith("{") or Path(source).suffix.lower() in (".jsonl", ".ndjson"):
-        yield from _json_lines(source, lines)
+    is_named_lines = Path(source).suffix.lower() in (".jsonl", ".ndjson")
+    is_wrapped_row = _ROW_OPENING.match(first) and not is_named_lines and _json_line(source, 0, first).problem
+    if _DOCUMENT_OPENING.match(first) or is_wrapped_row:
+        records = _json_document(source, "".join(lines))
+    elif _ROW_OPENING.match(first) or is_named_lines:
+        records = (_json_line(source, number, line) for number, line in enumerate(lines, 1) if line.strip())
     else:
-        yield from _table(source, lines)
+        records = _table(source, lines)
+    return (replace(record, number=number) for number, record in enumerate(records, 1))
 
 
 def _field_name(name: str) -> str:
@@ -59,19 +66,17 @@ def _field_name(name: str) -> str:
 
 def _json_record(source: str, line: int, value: object) -> Record:
     if isinstance(value, list):
-        value = {"story": value}
+        value = {"scores" if value and isinstance(value[0], int | float) else "story": value}
     if not isinstance(value, dict):
         return Record(source, line, problem='expected an object such as {"story": [...]}')
     return Record(source, line, {_field_name(name): item for name, item in value.items()})
 
 
-def _json_lines(source: str, lines: Iterable[str]) -> Iterator[Record]:
-    for number, line in enumerate(lines, 1):
-        if line.strip():
-            try:
-                yield _json_record(source, number, json.loads(line))
-            except (ValueError, RecursionError) as error:
-                yield Record(source, number, problem=f"not valid JSON ({getattr(error, 'msg', 'too large')})")
+def _json_line(source: str, number: int, line: str) -> Record:
+    try:
+        return _json_record(source, number, json.loads(line))
+    except (ValueError, RecursionError) as error:
+        return Record(source, number, problem=f"not valid JSON ({getattr(error, 'msg', 'too large')})")
 
 
 def _json_document(source: str, text: str) -> Iterator[Record]:
@@ -99,21 +104,27 @@ def _table(source: str, lines: Iterator[str]) -> Iterator[Record]:
     if len(set(named)) < len(named):
         repeated = next(name for name in named if named.count(name) > 1)
         raise InputError(f"{source}, line {header_line}: two columns are called {repeated!r}")
+    csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_STORY_CHARACTERS))
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != "\t", strict=True)
+    width = names.index(named[-1]) + 1
     while True:
         line = header_line + reader.line_num + 1
         try:
-            cells = next(reader)
+            cells = [cell.strip() for cell in next(reader)]
         except StopIteration:
             return
-        except csv.Error as error:
-            raise InputError(f'{source}, line {line}: broken quoting ({error}); check its " marks') from error
-        if not any(cell.strip() for cell in cells) or [_field_name(cell) for cell in cells] == names:
+        except csv.Error:
+            span = f"broken quoting, up to line {header_line + reader.line_num}"
+            yield Record(source, line, problem=f'{span}: put a cell that holds " in quotes, and double its own')
             continue
-        if any(cell.strip() for cell in cells[len(names) :]):
+        if not any(cells) or [_field_name(cell) for cell in cells] == names:
+            continue
+        if any(cells[width:]):
             yield Record(source, line, problem=f"more cells than columns; quote text that holds {delimiter!r}")
+        elif len(cells) < width:
+            yield Record(source, line, problem=f"the row ends before column {names[len(cells)]!r}; is it cut short?")
         else:
-            yield Record(source, line, dict(zip(names, map(str.strip, cells + [""] * len(names)), strict=False)))
+            yield Record(source, line, dict(zip(names, cells, strict=False)))
 
 
 def _find_header(source: str, lines: Iterator[str]) -> tuple[int, str, list[str]]:

@@ -1,5 +1,6 @@
 """Stories from files: one from a text, or many from rows."""
 
+import ast
 import io
 import itertools
 import json
@@ -30,7 +31,7 @@ def read_story(path: str | Path, split: SplitMode = "auto") -> Story:
     if not records:
         raise InputError(f"{source} holds no story")
     if len(records) > 1:
-        raise InputError(f"{source} holds more than one story; use `cola batch`")
+        raise InputError(f"{source} has several rows, each a story; use `cola batch`, or save one story as plain text")
     return story_of(records[0], split)
 
 
@@ -39,16 +40,24 @@ def story_of(record: Record, split: SplitMode = "auto") -> Story:
     if record.problem:
         raise record.error(record.problem)
     try:
-        target = record.fields.get("res_idx", record.fields.get("target"))
+        target = _first_given(record, "res_idx", "target")
         return Story.of(_events(record.fields, split), cell_value(target))
     except InputError as error:
         raise record.error(error) from error
 
 
+def own_id(record: Record) -> str | None:
+    given = _first_given(record, "id", "storyid", "story_id")
+    return None if given is None else str(given)
+
+
 def story_id(record: Record) -> str:
-    """The row's own id, or else its line number."""
-    given = (record.fields.get(name) for name in ("id", "storyid", "story_id"))
-    return str(next((value for value in given if value not in (None, "")), record.line))
+    """The row's own id, or else its number in the file, from 1."""
+    return own_id(record) or str(record.number)
+
+
+def _first_given(record: Record, *names: str) -> Any:
+    return next((record.fields[name] for name in names if record.fields.get(name) not in (None, "")), None)
 
 
 def cell_value(value: Any) -> Any:
@@ -62,21 +71,29 @@ def cell_value(value: Any) -> Any:
 
 
 def _events(fields: dict[str, Any], split: SplitMode) -> list[str]:
-    numbered = {
-        int(found[1]): value
-        for name, value in fields.items()
-        if (found := EVENT_COLUMN.fullmatch(name)) and value != ""
-    }
-    if numbered:
-        gaps = [number for number in range(min(1, *numbered), max(numbered)) if number not in numbered]
-        if gaps:
-            raise InputError(f"sentence {gaps[0]} is empty, but a later one is not")
-        return [numbered[number] for number in sorted(numbered)]
-    story = next((fields[name] for name in ("story", "events", "text") if name in fields), None)
-    if isinstance(story, str) and story.startswith("["):
-        story = cell_value(story)
+    columns = sorted((int(found[1]), name) for name in fields if (found := EVENT_COLUMN.fullmatch(name)))
+    cells = [fields[name] for _, name in columns]
+    while cells and cells[-1] in ("", None):  # a story shorter than the table is wide
+        cells.pop()
+    if "" in cells:
+        raise InputError(f"{columns[cells.index('')][1]} is empty, but a later sentence is not")
+    story: Any = cells or next((fields[name] for name in ("story", "events", "text") if name in fields), None)
+    if isinstance(story, str) and re.match(r"""\[\s*["']""", story):
+        story = _listed(story)
     if isinstance(story, list):
         return story
     if isinstance(story, str):
         return split_events(story, split)
     raise InputError('no "story": give a text or a list of events')
+
+
+def _listed(cell: str) -> Any:
+    """A list in a cell, as JSON or as pandas writes one."""
+    if isinstance(events := cell_value(cell), list):
+        return events
+    if re.search(r"""["']\s+["']""", cell):  # Python would join these into one event
+        raise InputError("the list of events lacks commas")
+    try:
+        return ast.literal_eval(cell)
+    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError) as error:
+        raise InputError("the story opens like a list of events, but is not a valid one") from error

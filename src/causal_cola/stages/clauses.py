@@ -59,6 +59,10 @@ class Clause:
         return verb in BE | MODALS or is_perfect
 
     @property
+    def is_negative(self) -> bool:
+        return bool(NEGATION.search(join(self.subject, self.adverbs, self.verb, self.rest.partition(" ")[0])))
+
+    @property
     def is_past(self) -> bool:
         verb = self.verb.lower()
         return verb.endswith("ed") or verb in _IRREGULAR_PAST or verb in ("had", "was", "were")

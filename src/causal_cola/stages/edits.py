@@ -7,29 +7,31 @@ from causal_cola.stages.wording import as_clause
 
 _OTHER_QUANTITY = {
     "a few": "a great many",
-    "a little": "a lot of",
-    "a lot of": "very little",
-    "lots of": "very little",
-    "all": "hardly any",
+    "a lot of": "hardly any",
+    "lots of": "hardly any",
+    "all of the": "none of the",
+    "all the": "none of the",
     "always": "rarely",
-    "both": "neither",
-    "every": "only one",
     "everyone": "hardly anyone",
     "many": "few",
-    "most": "few",
+    "most of": "little of",
     "often": "rarely",
     "several": "no",
-    "some": "no",
+    "some of": "all of",
     **dict.fromkeys(("two", "three", "four", "five", "six"), "twenty"),
     **dict.fromkeys(("seven", "eight", "nine", "ten", "twelve", "twenty"), "two"),
 }
-_QUANTITY = re.compile(rf"\b(?:{'|'.join(_OTHER_QUANTITY)})\b|(?<= )\d{{1,6}}(?= [a-z])", re.IGNORECASE)
-_AFFIRMED = {"can't": "can", "cannot": "can", "won't": "will"}
+_QUANTITY = re.compile(
+    rf"(?<![\w-])(?:{'|'.join(_OTHER_QUANTITY)}|(?<= )\d{{1,6}})(?= [a-z])", re.IGNORECASE | re.ASCII
+)
+_AFFIRMED = {"can't": "can", "cannot": "can", "won't": "will", "shan't": "shall"}
 
 
 def negated(clause: Clause) -> list[str]:
     """The plain opposite: a negation added, or the one that is there taken away."""
     start, verb = join(clause.opening, clause.subject), clause.verb.replace("’", "'")
+    if verb == "ain't" or NEGATION.search(clause.subject):
+        return []
     if verb in _AFFIRMED or verb.endswith("n't"):
         return [join(start, clause.adverbs, _AFFIRMED.get(verb, verb[:-3]), clause.rest)]
     if "never" in clause.adverbs:
@@ -56,7 +58,7 @@ def _other_quantity(quantity: str) -> str:
 def with_insertion(clause: Clause) -> list[str]:
     """A word that undoes the event; most others would leave it standing."""
     start = join(clause.opening, clause.subject)
-    if NEGATION.search(join(clause.adverbs, clause.verb, clause.rest.partition(" ")[0])):
+    if clause.is_negative:
         return []
     if clause.has_auxiliary:
         return [join(start, clause.verb, "hardly", clause.rest)]

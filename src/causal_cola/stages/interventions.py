@@ -7,7 +7,7 @@ from typing import Protocol
 from causal_cola.backends.language_model import Draw, Sample, Writer
 from causal_cola.settings import InterventionSettings
 from causal_cola.stages import edits
-from causal_cola.stages.clauses import BE, NEGATION, PREPOSITIONS, Clause, find_clause, join
+from causal_cola.stages.clauses import BE, PREPOSITIONS, Clause, find_clause, join
 from causal_cola.stages.sentences import interleave, restates, whole_sentence, words_of
 from causal_cola.stages.wording import as_sentence
 
@@ -90,7 +90,7 @@ class _Attempt:
         return self._sentences(self._contradict, "", 20) if code == "resemantic" else []
 
     def _negations(self, clause: Clause) -> list[str]:
-        if NEGATION.search(join(clause.adverbs, clause.verb, clause.rest.partition(" ")[0])):
+        if clause.is_negative:
             return edits.negated(clause)
         if clause.has_auxiliary:
             auxiliary = clause.verb

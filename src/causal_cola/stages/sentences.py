@@ -16,7 +16,10 @@ _NOISE = re.compile(r"[_<>\[\]{}|*#\ufffd]|\.\.|\b(\w+) \1\b|\b(?:blank|contradi
 _DANGLING = frozenset("a an the and or but because of my your its our their not".split()) | BE  # noqa: SIM905
 _EMPHASIS = frozenset("very really so quite too just also still all that and do does did".split())  # noqa: SIM905
 _PERSONAL = frozenset("i you he she it we they me him us them".split())  # noqa: SIM905
-_FILLER = (DETERMINERS - {"another", "no", "some", "every"}) | PREPOSITIONS | BE | HAVE | _EMPHASIS | _PERSONAL
+# One of these can turn a sentence round while leaving its other words in place.
+_REVERSERS = "almost down failed forgot hardly nearly off out pretended rarely refused stopped tried up wanted without"
+_FILLER = (DETERMINERS | PREPOSITIONS | BE | HAVE | _EMPHASIS | _PERSONAL) - {"another", "no", *_REVERSERS.split()}
+_MOST = 0.75
 
 
 def words_of(text: str) -> tuple[str, ...]:
@@ -44,16 +47,20 @@ def whole_sentence(sample: Sample, prefix: str = "") -> str | None:
 
 
 def restates(text: str, event: str) -> bool:
-    """Whether `text` says what `event` does: none of its own, or all of the event's and little more."""
+    """Whether `text` leaves `event` standing: it adds no word of its own, or keeps nearly all of the event's."""
     if len(NEGATION.findall(text)) != len(NEGATION.findall(event)):
         return False
     own, original = _content(text), _content(event)
-    return own <= original or (len(original) > 1 and original <= own)
+    added, kept = set(own) - set(original), set(own) & set(original)
+    roles_swapped = len(own) > 2 and own != original and own[:1] + own[-1:] == original[-1:] + original[:1]
+    if roles_swapped or added & set(_content(_REVERSERS)):
+        return False
+    return not added or (len(kept) > 1 and len(kept) >= _MOST * len(set(original)))
 
 
-def _content(text: str) -> set[str]:
+def _content(text: str) -> list[str]:
     """Stems, crudely: enough to see "truck" in "trucks" and "fails" in "failed"."""
-    return {re.sub(r"(?<=\w\w\w)(?:ing|ed|es|e|s)$", "", word) for word in words_of(text) if word not in _FILLER}
+    return [re.sub(r"(?<=\w\w\w)(?:ing|ed|es|e|s)$", "", word) for word in words_of(text) if word not in _FILLER]
 
 
 def distinct(texts: Iterable[str]) -> list[str]:

@@ -4,6 +4,7 @@
 """
 
 import json
+import logging
 from base64 import b64decode, b64encode
 from collections.abc import Sequence
 from functools import cached_property
@@ -19,6 +20,8 @@ from causal_cola.backends.sentence_encoder import SentenceEncoder
 from causal_cola.causal.temporal import Floats
 from causal_cola.errors import ModelError, first_line
 from causal_cola.stages.temporal import Pair
+
+logger = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
 CONFIG_FILE = "temporal.json"
@@ -47,6 +50,8 @@ class FastTemporalPredictor:
             raise ModelError(f"{files.name!r} has format version {version}; upgrade causal-cola to read it")
         is_tuned = encoder == TUNED_ENCODER_FOLDER
         self.encoder = SentenceEncoder(find_model(str(files.folder / encoder) if is_tuned else encoder))
+        if config.get("encoder_revision") not in (None, self.encoder.files.revision):
+            logger.warning("%s has changed since the temporal predictor was trained on it", encoder)
 
     @cached_property
     def _head(self) -> dict[str, Singles]:

@@ -128,8 +128,9 @@ class FastTask:
         model: Any = self.model
         save_file({name: value.half().cpu() for name, value in model.head.state_dict().items()}, folder / HEAD_FILE)
         encoder = str(self._files.folder) if Path(self._files.name).is_dir() else self._files.name
+        config = {"encoder": encoder, "encoder_revision": self._files.revision}
         if model.encoder is not None:
-            encoder = TUNED_ENCODER_FOLDER
-            model.encoder.save_pretrained(folder / encoder)
-            self._tokenizer.save_pretrained(folder / encoder)
-        (folder / CONFIG_FILE).write_text(json.dumps({"version": FORMAT_VERSION, "encoder": encoder}) + "\n")
+            config = {"encoder": TUNED_ENCODER_FOLDER}
+            model.encoder.save_pretrained(folder / TUNED_ENCODER_FOLDER)
+            self._tokenizer.save_pretrained(folder / TUNED_ENCODER_FOLDER)
+        (folder / CONFIG_FILE).write_text(json.dumps({"version": FORMAT_VERSION, **config}) + "\n")

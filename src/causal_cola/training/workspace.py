@@ -1,10 +1,13 @@
 """A training run's folder: never someone else's, and resumed only as it was begun."""
 
 import json
+import logging
 from pathlib import Path
 from typing import Any
 
 from causal_cola.errors import InputError
+
+logger = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
 RUN_FILE = "training.json"
@@ -19,6 +22,8 @@ class Workspace:
         if folder.exists() and not folder.is_dir():
             raise InputError(f"{folder} is a file; name a new folder")
         if not folder.exists() or not any(folder.iterdir()):
+            if resume:
+                logger.warning("%s holds nothing to resume, so training starts afresh", folder)
             return
         if not self._run_file.is_file():
             raise InputError(f"{folder} is not empty; name a new folder")
@@ -28,8 +33,13 @@ class Workspace:
             raise InputError(f"{self._run_file} is damaged; name a new folder") from error
         if "results" in self._earlier:
             raise InputError(f"{folder} holds a finished model; name a new folder")
-        if not resume:
+        if self._earlier.get("version") == FORMAT_VERSION and self._holds_no_work():
+            self._earlier = None  # a start that failed must not block the corrected command
+        elif not resume:
             raise InputError(f"{folder} holds an unfinished run; pass --resume, or name a new folder")
+
+    def _holds_no_work(self) -> bool:
+        return all(path == self._run_file or path.is_dir() for path in self.folder.rglob("*"))
 
     def begin(self, run: dict[str, Any]) -> None:
         run = {"version": FORMAT_VERSION, **run}
