@@ -5,7 +5,7 @@ INSTALL := $(BIN)/python -m pip install --constraint constraints.txt
 .PHONY: demo test lint install
 
 demo: .venv/.installed
-	$(BIN)/cola explain examples/picnic.txt
+	$(BIN)/cola explain examples/garden.txt
 
 test: .venv/.installed-dev
 	$(BIN)/python -m pytest

@@ -16,7 +16,7 @@ from causal_cola.backends.sentence_encoder import SentenceEncoder
 
 pytestmark = pytest.mark.models
 
-DEMO = Path(__file__).parent.parent / "examples" / "picnic.txt"
+DEMO = Path(__file__).parent.parent / "examples" / "garden.txt"
 
 
 @pytest.fixture(scope="module")
@@ -28,9 +28,9 @@ def demo(tmp_path_factory):
     return Explanation.from_json(done.stdout), cache
 
 
-def test_the_rain_is_the_cause_and_the_evidence_adds_up(demo):
+def test_the_drought_is_the_cause_and_the_evidence_adds_up(demo):
     why, _ = demo
-    assert (why.causes, why.warnings) == ([3], [])
+    assert (why.causes, why.warnings) == ([2], [])
     for candidate in why.candidates:
         evidence = candidate.evidence
         assert 25 <= len(set(evidence.covariates)) <= 50

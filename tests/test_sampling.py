@@ -96,6 +96,7 @@ def test_only_whole_sentences_are_kept(text, finished, expected):
         ("He turned off the light.", "He turned on the light.", False),
         ("He left without his keys.", "He left with his keys.", False),
         ("He forgot to lock the door.", "He locked the door.", False),
+        ("Rain began to fall down the cliffs.", "Rain began to fall.", True),
         ("Mary hit Tom.", "Tom hit Mary.", False),
         ("Emma was full.", "Emma was hungry.", False),
     ],

@@ -58,7 +58,7 @@ def load(folder):
     return temporal_predictor(str(folder), Runtime(Cache(), device="cpu"))
 
 
-PAIRS = [("Pat woke up.", "Pat ate lunch."), ("Pat fell asleep.", "Pat ate lunch.")]
+PAIRS = [("Pat150 woke up.", "Pat150 ate lunch."), ("Pat150 ate lunch.", "Pat150 woke up.")]
 
 
 @pytest.mark.models

@@ -58,14 +58,15 @@ class OutcomeSettings(Frozen):
     kind: Literal["prompted", "temporal"] = "prompted"
     model: str = FLAN_T5
     judgement_weight: float = Field(default=0.5, ge=0)
-    likelihood_weight: float = Field(default=0.25, ge=0)
+    likelihood_weight: float = Field(default=0.5, ge=0)
+    offset: float = -1.0
     context: bool = True
 
 
 class DecisionSettings(Frozen):
     """Without top-k, a cause has an effect above `min_effect` and at least `min_share` of the largest."""
 
-    min_effect: float = Field(default=0.05, ge=0, le=1)
+    min_effect: float = Field(default=0.02, ge=0, le=1)
     min_share: float = Field(default=0.75, ge=0, le=1)
 
 

@@ -77,7 +77,9 @@ def _events(fields: dict[str, Any], split: SplitMode) -> list[str]:
         cells.pop()
     if "" in cells:
         raise InputError(f"{columns[cells.index('')][1]} is empty, but a later sentence is not")
-    story: Any = cells or next((fields[name] for name in ("story", "events", "text") if name in fields), None)
+    if cells:
+        return cells
+    story = next((fields[name] for name in ("story", "events", "text") if name in fields), None)
     if isinstance(story, str) and re.match(r"""\[\s*["']""", story):
         story = _listed(story)
     if isinstance(story, list):

@@ -25,7 +25,7 @@ class PromptedOutcome:
         self._model, self._settings = model, settings
 
     def score(self, story: Story, index: int, variants: Sequence[str]) -> Outcomes:
-        log_odds = np.zeros(len(variants))
+        log_odds = np.full(len(variants), self._settings.offset, dtype=float)
         if self._settings.judgement_weight:
             log_odds += self._settings.judgement_weight * self._judgement(story, variants)
         if self._settings.likelihood_weight:

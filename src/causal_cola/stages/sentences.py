@@ -17,8 +17,9 @@ _DANGLING = frozenset("a an the and or but because of my your its our their not"
 _EMPHASIS = frozenset("very really so quite too just also still all that and do does did".split())  # noqa: SIM905
 _PERSONAL = frozenset("i you he she it we they me him us them".split())  # noqa: SIM905
 # One of these can turn a sentence round while leaving its other words in place.
-_REVERSERS = "almost down failed forgot hardly nearly off out pretended rarely refused stopped tried up wanted without"
-_FILLER = (DETERMINERS | PREPOSITIONS | BE | HAVE | _EMPHASIS | _PERSONAL) - {"another", "no", *_REVERSERS.split()}
+_REVERSERS = "almost failed forgot hardly nearly pretended rarely refused stopped tried wanted"
+_OPPOSITES = [("on", "off"), ("up", "down"), ("in", "out"), ("with", "without"), ("before", "after")]
+_FILLER = (DETERMINERS | PREPOSITIONS | BE | HAVE | _EMPHASIS | _PERSONAL) - {"another", "no"}
 _MOST = 0.75
 
 
@@ -53,7 +54,8 @@ def restates(text: str, event: str) -> bool:
     own, original = _content(text), _content(event)
     added, kept = set(own) - set(original), set(own) & set(original)
     roles_swapped = len(own) > 2 and own != original and own[:1] + own[-1:] == original[-1:] + original[:1]
-    if roles_swapped or added & set(_content(_REVERSERS)):
+    changed = set(words_of(text)) ^ set(words_of(event))
+    if roles_swapped or any(changed.issuperset(pair) for pair in _OPPOSITES) or added & set(_content(_REVERSERS)):
         return False
     return not added or (len(kept) > 1 and len(kept) >= _MOST * len(set(original)))
 
