@@ -75,10 +75,10 @@ class PerplexitySettings(Frozen):
 
 
 class ClozeSettings(Frozen):
-    """Each pass masks every `passes`-th token. With 0, each token has a pass of its own, as in the paper."""
+    """With 0 `passes`, each token has one of its own, as in the paper. With N, a pass masks every Nth token."""
 
     model: str = "google-bert/bert-base-uncased"
-    passes: int = Field(default=6, ge=0)
+    passes: int = Field(default=0, ge=0)
 
 
 class ChatSettings(Frozen):
