@@ -88,7 +88,9 @@ def test_control_tokens_in_a_text_are_just_text(int8):
     chances = temporal_predictor(BERT, Runtime(Cache())).predict([(text, text)])
     assert chances.shape == (1, 3)
     assert np.isfinite(
-        Reasoner("cloze", settings={"cloze.model": BERT, "cloze.passes": 3}).assess(Story.of([text, "It broke."])).scores[0]
+        Reasoner("cloze", settings={"cloze.model": BERT, "cloze.passes": 3})
+        .assess(Story.of([text, "It broke."]))
+        .scores[0]
     )
 
 
