@@ -60,7 +60,7 @@ def _rows_meant(path: str | Path, records: list[Record], everything: Sequence[Ex
             raise record.error(record.problem or "this story failed, so it has no scores")
         story = story_of(record) if {"events", "story"} & record.fields.keys() else None
         if "row" in record.fields:
-            row = row_number(record.fields["row"], len(everything), f"{record.source}, line {record.line}")
+            row = row_number(record.fields["row"], len(everything), record.place)
             if story and story != everything[row].story:
                 raise record.error(f"its story is not the one in row {row} of the data set, counting from 0")
             yield [row]

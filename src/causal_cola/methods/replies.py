@@ -1,5 +1,6 @@
 """Reading which events a chat model's reply names as the causes."""
 
+import itertools
 import re
 
 from causal_cola.stages.sentences import words_of
@@ -36,12 +37,9 @@ def named_events(reply: str, story: Story) -> list[int] | None:
     lines = _RANGE.sub(_spell_out, answer).splitlines()
     for start, line in enumerate(lines):
         if named := _mentions(line, story):
-            is_bare = _BARE_ANSWER.fullmatch(line)
-            is_alike = _BARE_ANSWER.fullmatch if is_bare else _LIST_ITEM.match
-            for following in lines[start + 1 :] if is_alike(line) else []:
-                if not is_alike(following):
-                    break
-                named += _mentions(following, story)
+            is_alike = _BARE_ANSWER.fullmatch if _BARE_ANSWER.fullmatch(line) else _LIST_ITEM.match
+            run = list(itertools.takewhile(is_alike, lines[start:]))
+            named += [index for following in run[1:] for index in _mentions(following, story)]
             return list(dict.fromkeys(named))
     return None
 

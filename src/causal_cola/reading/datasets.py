@@ -43,8 +43,7 @@ def _example(record: Record, row: int) -> Example:
     story = story_of(record)
     if record.fields.get("cause_idx") in (None, ""):
         raise record.error('no "cause_idx": list the causes, counting from 0, or [] for none')
-    place = f"{record.source}, line {record.line}"
-    return Example(story, cause_indices(record, "cause_idx", story), row, place, id=own_id(record))
+    return Example(story, cause_indices(record, "cause_idx", story), row, record.place, id=own_id(record))
 
 
 def cause_indices(record: Record, name: str, story: Story) -> frozenset[int]:

@@ -33,8 +33,12 @@ class Record:
     problem: str | None = None
     number: int = 0  # among the rows, from 1
 
+    @property
+    def place(self) -> str:
+        return f"{self.source}, line {self.line}"
+
     def error(self, message: object) -> InputError:
-        return InputError(f"{self.source}, line {self.line}: {message}")
+        return InputError(f"{self.place}: {message}")
 
 
 def read_records(path: str | Path) -> Iterator[Record]:
