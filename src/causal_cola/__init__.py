@@ -8,7 +8,7 @@ from causal_cola.story import Story
 from causal_cola.version import __version__
 
 if TYPE_CHECKING:
-    from causal_cola.explanation import Candidate, Evidence, Explanation, Intervention
+    from causal_cola.explanation import Candidate, Contributions, Evidence, Explanation, Intervention
     from causal_cola.methods.base import Assessment
     from causal_cola.reasoner import Reasoner
     from causal_cola.settings import Settings
@@ -17,6 +17,7 @@ __all__ = [
     "Assessment",
     "Candidate",
     "ColaError",
+    "Contributions",
     "Evidence",
     "Explanation",
     "InputError",
@@ -33,7 +34,7 @@ _LAZY = {
     "Assessment": "methods.base",
     "Reasoner": "reasoner",
     "Settings": "settings",
-    **dict.fromkeys(("Candidate", "Evidence", "Explanation", "Intervention"), "explanation"),
+    **dict.fromkeys(("Candidate", "Contributions", "Evidence", "Explanation", "Intervention"), "explanation"),
 }
 
 

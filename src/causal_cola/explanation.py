@@ -3,7 +3,7 @@
 import json
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from causal_cola.errors import InputError
 from causal_cola.settings import validated
@@ -38,6 +38,20 @@ class Evidence(_Value):
         return [intervention for intervention in self.interventions if intervention.matched]
 
 
+class Contributions(_Value):
+    """What each part added to a candidate's log-odds. With `baseline`, the same for all, they sum to its score."""
+
+    reader: float
+    effect: float
+    distance: float
+    baseline: float
+
+
+def _optional() -> Any:
+    """A field that JSON leaves out where a method has nothing to put in it."""
+    return Field(default=None, exclude_if=lambda value: value is None)
+
+
 class Candidate(_Value):
     """An event before the target. A higher `score` is a likelier cause; `rank` 1 is the likeliest."""
 
@@ -45,6 +59,8 @@ class Candidate(_Value):
     text: str
     score: float
     rank: int | None = None
+    probability: float | None = _optional()
+    contributions: Contributions | None = _optional()
     evidence: Evidence | None = None
 
 

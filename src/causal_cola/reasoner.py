@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,15 +13,17 @@ from causal_cola.causal.effect import require_reverse
 from causal_cola.errors import InputError, ModelError
 from causal_cola.explanation import Candidate, Explanation
 from causal_cola.methods import (
-    DEFAULT_METHOD,
     FIXED_SETTINGS,
+    METHOD_DEFAULTS,
     METHODS,
+    SUPERVISED,
     Assessment,
     Method,
     build_method,
+    default_method,
     method_name,
 )
-from causal_cola.methods.base import rank
+from causal_cola.methods.base import BatchingMethod, rank
 from causal_cola.reading.text import SplitMode, split_events
 from causal_cola.settings import Settings, load_settings
 from causal_cola.story import Story, whole_number
@@ -36,7 +38,8 @@ class Reasoner:
     """Finds which earlier events of a story caused a later one.
 
     Args:
-        method: a method's name, or an object of your own with `name` and `assess`.
+        method: a method's name, or an object of your own with `name` and `assess`. By default
+            "combined", or "cola" where `stages` or settings that only it reads are given.
         preset: a preset's name, a TOML file, or `Settings`.
         device: "auto", "cpu", "cuda", "cuda:N" or "mps".
         seed: fixes every sample and every tie.
@@ -49,7 +52,7 @@ class Reasoner:
 
     def __init__(
         self,
-        method: str | Method = DEFAULT_METHOD,
+        method: str | Method | None = None,
         preset: str | Path | Settings = "laptop",
         device: str = "auto",
         seed: int = 0,
@@ -58,9 +61,13 @@ class Reasoner:
         cache: bool | str | Path = True,
         stages: Mapping[str, Any] | None = None,
     ) -> None:
+        if method is None:
+            method = default_method(load_settings(preset, settings), bool(stages))
         self.method = method_name(method) if isinstance(method, str) else method.name
         self.own_method = None if isinstance(method, str) else method
-        self.settings = load_settings(load_settings(preset, settings), FIXED_SETTINGS.get(self.method))
+        chosen = load_settings(preset, settings, METHOD_DEFAULTS.get(self.method))
+        self.settings = load_settings(chosen, FIXED_SETTINGS.get(self.method))
+        self.supervised = getattr(method, "supervised", False) if self.own_method else self.method in SUPERVISED
         self.device, self.seed = check_device(device), whole_number(seed, "the seed")
         if seed < 0:
             raise InputError(f"the seed must be a whole number from 0 up, not {seed!r}")
@@ -69,8 +76,9 @@ class Reasoner:
         self._sections = () if self.own_method else METHODS[self.method]
         if self._stages and ("outcome" not in self._sections or not set(self._stages) <= set(_STAGES)):
             raise InputError(f"stages are for cola and rock, and are called {', '.join(_STAGES)}")
-        if "outcome" in self._sections and "outcome" not in self._stages:
-            require_reverse(self.settings.normalizations, self.settings.outcome.kind == "temporal")
+        if "normalizations" in self._sections and "outcome" not in self._stages:
+            has_reverse = "outcome" in self._sections and self.settings.outcome.kind == "temporal"
+            require_reverse(self.settings.normalizations, has_reverse)
 
     def explain(
         self,
@@ -85,7 +93,25 @@ class Reasoner:
         With `top_k`, exactly that many events are causes. Without it the method decides, and may name none.
         """
         story = _as_story(events_or_text, target, split)
-        assessment = self.assess(story, top_k)
+        return self._explanation(story, self.assess(story, top_k), top_k)
+
+    def explain_many(
+        self, stories: Iterable[str | Iterable[str] | Story], top_k: int | None = None
+    ) -> list[Explanation]:
+        """The same as `explain` on each, but quicker where the method `reads_in_batches`."""
+        checked = [_as_story(story, None, "auto") for story in stories]
+        for story in checked:
+            story.check_top_k(top_k)
+        if not isinstance(self.implementation, BatchingMethod):
+            return [self.explain(story, top_k=top_k) for story in checked]
+        assessed = zip(checked, self.implementation.assess_many(checked), strict=True)
+        return [self._explanation(story, self._checked(story, assessment), top_k) for story, assessment in assessed]
+
+    @property
+    def reads_in_batches(self) -> bool:
+        return isinstance(self.implementation, BatchingMethod)
+
+    def _explanation(self, story: Story, assessment: Assessment, top_k: int | None) -> Explanation:
         scores = [float(score) for score in assessment.scores]
         order = rank(story, scores, self.seed)
         ranks = {index: place for place, index in enumerate(order, 1)}
@@ -93,7 +119,6 @@ class Reasoner:
         warnings = list(assessment.warnings)
         if 0 < count < len(order) and scores[order[count - 1]] == scores[order[count]]:
             warnings.append("candidates tied for the last place among the causes, which went by lot")
-        evidence = dict(enumerate(assessment.evidence or ()))
         return Explanation(
             events=list(story.events),
             target=story.target,
@@ -102,7 +127,15 @@ class Reasoner:
             warnings=warnings,
             settings={**self.describe(), "top_k": None if top_k is None else int(top_k)},
             candidates=[
-                Candidate(index=index, text=text, score=scores[index], rank=ranks[index], evidence=evidence.get(index))
+                Candidate(
+                    index=index,
+                    text=text,
+                    score=scores[index],
+                    rank=ranks[index],
+                    probability=_at(assessment.probabilities, index),
+                    contributions=_at(assessment.contributions, index),
+                    evidence=_at(assessment.evidence, index),
+                )
                 for index, text in enumerate(story.candidates)
             ],
             reply=assessment.reply,
@@ -111,15 +144,19 @@ class Reasoner:
     def assess(self, story: Story, top_k: int | None = None) -> Assessment:
         """The method's own verdict, before any ranking."""
         story.check_top_k(top_k)
-        assessment = self._method.assess(story, top_k)
+        return self._checked(story, self.implementation.assess(story, top_k))
+
+    def _checked(self, story: Story, assessment: Assessment) -> Assessment:
         if len(assessment.scores) != story.target or not all(map(math.isfinite, assessment.scores)):
             raise ModelError(f"method {self.method!r} must give one finite score for each event before the target")
         return assessment
 
     def describe(self) -> dict[str, Any]:
         """All that bears on this reasoner's answers. It fetches the models, to learn their revisions."""
-        _ = self._method
+        _ = self.implementation
         described = json.loads(self.settings.model_dump_json(include=set(self._sections)))
+        if not self.own_method:
+            described |= getattr(self.implementation, "provenance", {})
         if self._stages:
             described["stages"] = {name: type(stage).__name__ for name, stage in self._stages.items()}
         return {"seed": self.seed, **described, "revisions": dict(self._runtime.revisions)}
@@ -131,13 +168,18 @@ class Reasoner:
         return Runtime(self._cache, self.seed, self.device, self.settings.engine)
 
     @cached_property
-    def _method(self) -> Method:
+    def implementation(self) -> Method:
+        """The method's object. Asking for it fetches the models."""
         if self._stages:
             from causal_cola.methods.cola import Cola
             from causal_cola.stages.assembly import assemble
 
             return Cola(assemble(self.settings, self._runtime, **self._stages), self.settings, self.method)
         return self.own_method or build_method(self.method, self.settings, self._runtime)
+
+
+def _at(values: Sequence[Any] | None, index: int) -> Any:
+    return values[index] if values is not None and index < len(values) else None
 
 
 def _as_story(given: str | Iterable[str] | Story, target: int | None, split: SplitMode) -> Story:

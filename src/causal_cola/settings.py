@@ -15,6 +15,8 @@ Normalization = Literal["D", "S", "Q", "C", "E"]
 
 FLAN_T5 = "google/flan-t5-base"
 SHIPPED_TEMPORAL_MODEL = "temporal-fast"
+SHIPPED_READER = "reader-base"
+SHIPPED_CALIBRATION = "calibration-base"
 
 
 class Frozen(BaseModel):
@@ -70,6 +72,23 @@ class DecisionSettings(Frozen):
     min_share: float = Field(default=0.75, ge=0, le=1)
 
 
+class ReaderSettings(Frozen):
+    model: str = SHIPPED_READER
+
+
+class ContextualSettings(Frozen):
+    """Whether the outcome model sees the events between a replaced one and the target."""
+
+    later_events: Literal["keep", "drop"] = "keep"
+
+
+class CombinedSettings(Frozen):
+    """Only the reader's `shortlist` likeliest candidates are sampled for and get an effect."""
+
+    shortlist: int = Field(default=4, ge=1)
+    calibration: str = SHIPPED_CALIBRATION
+
+
 class PerplexitySettings(Frozen):
     model: str = "openai-community/gpt2"
 
@@ -107,6 +126,9 @@ class Settings(Frozen):
     outcome: OutcomeSettings = OutcomeSettings()
     normalizations: tuple[Normalization, ...] = ()
     decision: DecisionSettings = DecisionSettings()
+    reader: ReaderSettings = ReaderSettings()
+    contextual: ContextualSettings = ContextualSettings()
+    combined: CombinedSettings = CombinedSettings()
     perplexity: PerplexitySettings = PerplexitySettings()
     cloze: ClozeSettings = ClozeSettings()
     chat: ChatSettings = ChatSettings()
@@ -138,14 +160,22 @@ def validated(kind: type[Model], given: Mapping[str, Any], what: str = "setting"
         raise InputError(f"{what} {name}: {message}" if name else message) from None
 
 
-def load_settings(preset: str | Path | Settings = "laptop", changes: Mapping[str, Any] | None = None) -> Settings:
-    """A preset, or a TOML file of departures from "laptop", with `changes` (nested or dotted) on top."""
+def load_settings(
+    preset: str | Path | Settings = "laptop",
+    changes: Mapping[str, Any] | None = None,
+    defaults: Mapping[str, Any] | None = None,
+) -> Settings:
+    """A preset, or a TOML file of departures from "laptop", with `changes` (nested or dotted) on top.
+
+    `defaults` are a method's own, for whatever a named preset or a file leaves unsaid.
+    """
+    values = _merged({}, defaults or {})
     if isinstance(preset, Settings):
         values = preset.model_dump()
     elif str(preset) in PRESETS:
-        values = PRESETS[str(preset)].model_dump()
+        values = _merged(values, PRESETS[str(preset)].model_dump(exclude_unset=True))
     elif Path(preset).suffix.lower() == ".toml":
-        values = _merged({}, _read_toml(Path(preset)))
+        values = _merged(values, _read_toml(Path(preset)))
     else:
         raise InputError(f"unknown preset {str(preset)!r}: choose {', '.join(PRESETS)}, or a .toml file")
     return validated(Settings, _merged(values, changes or {}))

@@ -15,22 +15,23 @@ logger = logging.getLogger(__name__)
 CONVERSION_VERSION = 1
 
 
-def converted(files: ModelFiles, auto_class: str) -> Path:
+def converted(files: ModelFiles, auto_class: str, adapter: ModelFiles | None = None) -> Path:
     """The folder of the converted model. It lies beside the downloads, and outlives the result cache."""
     from filelock import FileLock
     from huggingface_hub import cached_assets_path
 
     home = cached_assets_path("causal-cola", f"int8-v{CONVERSION_VERSION}")
-    folder = home / f"{files.revision}-{auto_class}"
+    folder = home / f"{files.revision}-{adapter.revision if adapter else auto_class}"
     if folder.is_dir():
         return folder
     with FileLock(f"{folder}.lock"):
         if not folder.is_dir():
-            logger.info("Converting %s to int8 (first use only)", files.name)
+            logger.info("Converting %s to int8 (first use only)", "the reader" if adapter else files.name)
             with tempfile.TemporaryDirectory(dir=home) as scratch:
                 draft = Path(scratch) / "model"
                 # A child process, so that PyTorch and the float32 weights do not stay in our memory.
                 command = [sys.executable, "-P", "-m", __name__, files.name, auto_class, str(draft)]
+                command += [adapter.name] if adapter else []
                 done = subprocess.run(command, capture_output=True, text=True, check=False)
                 if done.returncode:
                     reasons = done.stderr.strip().splitlines()
@@ -58,8 +59,38 @@ def _convert(files: ModelFiles, auto_class: str, destination: str) -> None:
     tokenizer.backend_tokenizer.save(str(Path(destination) / "tokenizer.json"))
 
 
+def _convert_t5_encoder(files: ModelFiles, adapter: ModelFiles, destination: str) -> None:
+    """CTranslate2 has no recipe for T5's encoder alone, but fills one from its recipe for the whole."""
+    from ctranslate2 import specs
+    from ctranslate2.converters.transformers import T5Loader
+
+    from causal_cola.backends.pretrained import TEXT_ENCODER, load_pretrained
+
+    model, tokenizer = load_pretrained(files, TEXT_ENCODER, adapter=adapter)
+    config, loader = model.config, T5Loader()
+    encoder = specs.TransformerEncoderSpec(
+        config.num_layers,
+        config.num_heads,
+        activation={"gelu_new": specs.Activation.GELUTanh, "relu": specs.Activation.RELU}[config.dense_act_fn],
+        ffn_glu=config.is_gated_act,
+        relative_attention_bias=True,
+        rms_norm=True,
+    )
+    loader.set_stack(encoder, model.encoder)
+    spec = specs.TransformerEncoderModelSpec(encoder)
+    spec.register_vocabulary(loader.get_vocabulary(model, tokenizer))
+    spec.config.layer_norm_epsilon = config.layer_norm_epsilon
+    spec.validate()
+    spec.optimize(quantization="int8")
+    Path(destination).mkdir()
+    spec.save(destination)
+
+
 if __name__ == "__main__":
     try:
-        _convert(find_model(sys.argv[1]), sys.argv[2], sys.argv[3])
+        if sys.argv[4:]:
+            _convert_t5_encoder(find_model(sys.argv[1]), find_model(sys.argv[4]), sys.argv[3])
+        else:
+            _convert(find_model(sys.argv[1]), sys.argv[2], sys.argv[3])
     except ModelError as refusal:
         sys.exit(str(refusal))

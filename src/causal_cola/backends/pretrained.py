@@ -5,9 +5,13 @@ from typing import Any
 from causal_cola.backends.hub import ModelFiles
 from causal_cola.errors import ModelError, first_line
 
+TEXT_ENCODER = "AutoModelForTextEncoding"
 
-def load_pretrained(files: ModelFiles, auto_class: str, device: str = "cpu") -> tuple[Any, Any]:
-    """The model, in float32 and evaluation mode, and its tokenizer.
+
+def load_pretrained(
+    files: ModelFiles, auto_class: str, device: str = "cpu", adapter: ModelFiles | None = None
+) -> tuple[Any, Any]:
+    """The model, in float32 and evaluation mode with any adapter merged in, and its tokenizer.
 
     transformers fills missing weights with random numbers and carries on, which would give
     confident nonsense, so such a checkpoint is refused.
@@ -31,4 +35,18 @@ def load_pretrained(files: ModelFiles, auto_class: str, device: str = "cpu") -> 
             f"model {files.name!r} lacks weights that {auto_class} needs, so they would be random: "
             f"{missing[0]} and {len(missing) - 1} more"
         )
+    if adapter:
+        model = with_adapter(model, adapter).merge_and_unload()
     return model.to(device).eval(), tokenizer
+
+
+def with_adapter(model: Any, adapter: ModelFiles, *, trainable: bool = False) -> Any:
+    from peft import PeftModel
+
+    # peft would take a folder without them for a hub model's name, and go looking.
+    if not all((adapter.folder / name).is_file() for name in ("adapter_config.json", "adapter_model.safetensors")):
+        raise ModelError(f"{adapter.name!r} lacks the adapter's configuration or weights")
+    try:
+        return PeftModel.from_pretrained(model, adapter.folder, is_trainable=trainable)
+    except Exception as error:  # as for a damaged checkpoint
+        raise ModelError(f"cannot load the adapter {adapter.name!r}: {first_line(error)}") from error

@@ -20,11 +20,14 @@ class Runtime:
         self.revisions[name] = files.revision
         return files
 
+    def runs_in_int8(self, files: ModelFiles) -> bool:
+        # Only T5 has been checked against its original in int8; GPT-2 converts, then repeats one word.
+        return self._engine == "auto" and files.config().get("model_type") == "t5"
+
     def language_model(self, name: str) -> LanguageModel:
         if name not in self._language_models:
             files = self.files(name)
-            # Only T5 has been checked against its original in int8; GPT-2 converts, then repeats one word.
-            is_fast = self._engine == "auto" and files.config().get("model_type") == "t5"
+            is_fast = self.runs_in_int8(files)
             engine: Engine = Int8Engine(files, self.device) if is_fast else TransformersEngine(files, self.device)
             self._language_models[name] = LanguageModel(engine, self.cache, self.seed)
         return self._language_models[name]

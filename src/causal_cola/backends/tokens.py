@@ -1,5 +1,7 @@
 """Keeping users' text apart from a model's control tokens, and batching it."""
 
+import bisect
+import itertools
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Sized
@@ -36,6 +38,16 @@ class PlainTokenizer:
 
     def ids(self, text: str, *, framed: bool = True) -> list[int]:
         return list(self.backend.encode(self._plain(text), add_special_tokens=framed).ids)
+
+    def spans(self, parts: Sequence[str]) -> tuple[list[int], list[tuple[int, int]]]:
+        """The ids of `parts` read as one text, and the slice of them that each part takes."""
+        plain = [self._plain(part) for part in parts]
+        encoding = self.backend.encode(" ".join(plain))
+        first = encoding.special_tokens_mask.index(0)
+        token_ends = [end for _, end in encoding.offsets[first:] if end]
+        part_ends = itertools.accumulate(len(part) + 1 for part in plain)
+        bounds = [first, *(first + bisect.bisect_left(token_ends, end) for end in part_ends)]
+        return list(encoding.ids), list(itertools.pairwise(bounds))
 
     def pieces(self, text: str, *, framed: bool = True) -> list[str]:
         return [self.backend.id_to_token(token) for token in self.ids(text, framed=framed)]

@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 
 from causal_cola.backends.cache import digest
 from causal_cola.errors import InputError
-from causal_cola.explanation import FORMAT_VERSION
+from causal_cola.explanation import FORMAT_VERSION, Explanation
 from causal_cola.progress import track
 from causal_cola.reading.files import STANDARD_INPUT
 from causal_cola.reading.records import Record, read_records
@@ -23,6 +23,7 @@ from causal_cola.reasoner import Reasoner
 
 logger = logging.getLogger(__name__)
 
+_STORIES_AT_ONCE = 64
 _LINE_OPENING = json.dumps({"version": FORMAT_VERSION, "id": ""}).encode()[:-2]
 
 
@@ -82,25 +83,36 @@ class _Job:
 
     def run(self, records: Iterator[Record], total: int | None, file: BinaryIO) -> BatchSummary:
         self._skip_finished(records, file)
-        for record in track(records, "Stories", total and total - self._summary.resumed):
-            row = self._answer(record)
+        size = _STORIES_AT_ONCE if self._reasoner.reads_in_batches else 1
+        groups = iter(lambda: list(itertools.islice(records, size)), [])
+        rows = (row for group in groups for row in self._answers(group))
+        for row in track(rows, "Stories", total and total - self._summary.resumed):
             file.write(json.dumps(row).encode() + b"\n")
             file.flush()
             self._summary.add(row)
         return self._summary
 
-    def _answer(self, record: Record) -> dict[str, Any]:
+    def _answers(self, records: list[Record]) -> list[dict[str, Any]]:
         try:
-            story = story_of(record, self._split)
-            try:
-                explanation = self._reasoner.explain(story, top_k=self._top_k)
-            except InputError as error:
-                raise record.error(error) from error
+            explanations = self._explain(records)
         except InputError as error:
+            if len(records) > 1:  # halving finds the bad story, and keeps the others in batches
+                return self._answers(records[: len(records) // 2]) + self._answers(records[len(records) // 2 :])
+            (record,) = records
             logger.warning("%s", error)
             message = str(error).removeprefix(f"{record.source}, ")
-            return {"version": FORMAT_VERSION, "id": story_id(record), "line": record.line, "error": message}
-        return explanation.model_copy(update={"id": story_id(record)}).model_dump(mode="json")
+            return [{"version": FORMAT_VERSION, "id": story_id(record), "line": record.line, "error": message}]
+        return [
+            explanation.model_copy(update={"id": story_id(record)}).model_dump(mode="json")
+            for record, explanation in zip(records, explanations, strict=True)
+        ]
+
+    def _explain(self, records: list[Record]) -> list[Explanation]:
+        stories = [story_of(record, self._split) for record in records]
+        try:
+            return self._reasoner.explain_many(stories, self._top_k)
+        except InputError as error:
+            raise records[0].error(error) from error
 
     def _skip_finished(self, records: Iterator[Record], file: BinaryIO) -> None:
         """Consume the records that the output already answers, and drop a last line that was cut short."""
@@ -128,7 +140,7 @@ class _Job:
         if record is None or row.get("id") != story_id(record):
             return "is about another story"
         if "error" in row:
-            return None if "error" in self._answer(record) else "records an error that the story no longer has"
+            return None if "error" in self._answers([record])[0] else "records an error that the story no longer has"
         try:
             story = story_of(record, self._split)
         except InputError:

@@ -11,6 +11,10 @@ Floats = NDArray[np.float64]
 FLOOR = 1e-6
 
 
+def logistic(log_odds: Floats) -> Floats:
+    return np.exp(-np.logaddexp(0, -log_odds))
+
+
 def ratio(numerator: Floats, denominator: Floats) -> Floats:
     return numerator / np.maximum(denominator, FLOOR)
 

@@ -8,7 +8,6 @@ from typer import Argument, Exit, Option
 
 from causal_cola.cli import options
 from causal_cola.cli.output import check_output
-from causal_cola.methods import DEFAULT_METHOD
 
 logger = logging.getLogger(__name__)
 
@@ -18,7 +17,7 @@ def batch(
     output: Annotated[Path, Option("--output", "-o", metavar="OUT.jsonl", help="Gets one result a line.")],
     top_k: options.TopK = None,
     events: options.Events = "auto",
-    method: options.MethodName = DEFAULT_METHOD,
+    method: options.MethodName = None,
     preset: options.Preset = "laptop",
     changes: options.Changes = None,
     seed: options.Seed = 0,

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from causal_cola.cli import options
 from causal_cola.cli.output import Output, check_output, chosen_format, emit
-from causal_cola.methods import DEFAULT_METHOD, method_name
+from causal_cola.methods import method_name
 
 
 def evaluate(
@@ -43,8 +43,8 @@ def evaluate(
     from causal_cola.report.sheets import as_latex, as_markdown, for_terminal
 
     check_output(output, data, split, fit_position, preset, *(scores or []))
-    listed = [name for given in methods or [] for name in given.split(",")] or ([] if scores else [DEFAULT_METHOD])
-    names = dict.fromkeys(map(method_name, listed))
+    listed = [name for given in methods or [] for name in given.split(",")]
+    names: list[str | None] = [*dict.fromkeys(map(method_name, listed))] or ([] if scores else [None])
     reasoners = [options.make_reasoner(name, preset, changes, seed, device, no_cache) for name in names]
     found = evaluation.evaluate(
         data,

@@ -7,7 +7,6 @@ from typer import Argument, Option
 
 from causal_cola.cli import options
 from causal_cola.cli.output import Output, check_output, chosen_format, emit
-from causal_cola.methods import DEFAULT_METHOD
 from causal_cola.reading.stories import read_story
 from causal_cola.story import Story
 
@@ -24,7 +23,7 @@ def explain(
     ] = None,
     output: Output = None,
     events: options.Events = "auto",
-    method: options.MethodName = DEFAULT_METHOD,
+    method: options.MethodName = None,
     preset: options.Preset = "laptop",
     changes: options.Changes = None,
     seed: options.Seed = 0,

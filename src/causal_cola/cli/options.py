@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from causal_cola.errors import InputError
-from causal_cola.methods import METHODS
+from causal_cola.methods import DEFAULT_METHOD, METHODS
 from causal_cola.reading.text import SplitMode
 
 if TYPE_CHECKING:
@@ -14,7 +14,9 @@ if TYPE_CHECKING:
 
 METHOD_NAMES = ", ".join(METHODS)
 
-MethodName = Annotated[str, Option("--method", "-m", metavar="NAME", help=f"One of {METHOD_NAMES}.")]
+MethodName = Annotated[
+    str | None, Option("--method", "-m", metavar="NAME", help=f"One of {METHOD_NAMES}. Default: {DEFAULT_METHOD}.")
+]
 Preset = Annotated[str, Option(metavar="NAME|FILE.toml", help="The models and settings to start from.")]
 Changes = Annotated[
     list[str] | None,
@@ -28,7 +30,7 @@ Events = Annotated[SplitMode, Option("--events", case_sensitive=False, help="Wha
 
 
 def make_reasoner(
-    method: str, preset: str, changes: list[str] | None, seed: int, device: str, no_cache: bool
+    method: str | None, preset: str, changes: list[str] | None, seed: int, device: str, no_cache: bool
 ) -> "Reasoner":
     from causal_cola.reasoner import Reasoner
 

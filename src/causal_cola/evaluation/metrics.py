@@ -1,4 +1,4 @@
-"""Section 6.2's metrics and content AUC, with their uncertainty over stories.
+"""Section 6.2's metrics, content AUC and calibration error, with their uncertainty over stories.
 
 Every metric takes `weights` of shape (resamples, stories): how often each story was drawn. A row of
 ones gives the metric itself.
@@ -13,6 +13,7 @@ from causal_cola.causal.temporal import Floats, ratio
 
 RESAMPLES = 2_000
 _PERMUTATIONS = 10_000
+_BINS = 10
 
 
 def bootstrap_weights(stories: int, seed: int) -> Floats:
@@ -75,6 +76,17 @@ def _auc(scores: Floats, is_cause: Floats, weights: Floats) -> Floats:
     wins = (positive * (negative.cumsum(axis=1) - negative / 2)).sum(axis=1)
     pairs = positive.sum(axis=1) * negative.sum(axis=1)
     return _divided(wins, pairs)
+
+
+def calibration_error(
+    probabilities: Sequence[Sequence[float]], causes: Sequence[Collection[int]], weights: Floats
+) -> Floats:
+    """Expected calibration error over all pairs, in ten bins of equal width."""
+    gaps = np.zeros((len(probabilities), _BINS))
+    for story, (row, own) in enumerate(zip(probabilities, causes, strict=True)):
+        for index, probability in enumerate(row):
+            gaps[story, min(int(probability * _BINS), _BINS - 1)] += probability - (index in own)
+    return np.asarray(np.abs(weights @ gaps).sum(axis=1) / (weights @ [len(row) for row in probabilities]))
 
 
 def _divided(numerator: Floats, denominator: Floats) -> Floats:

@@ -22,10 +22,12 @@ class Predictions:
     named: list[frozenset[int] | None] = field(default_factory=list)
     replies: list[KeptReply] = field(default_factory=list)
     stories_with_warnings: int = 0
+    probabilities: list[Sequence[float]] = field(default_factory=list)
+    supervised: bool = False
 
 
 def predict(reasoner: Reasoner, examples: Sequence[Example], *, use_probes: bool = True) -> Predictions:
-    predictions = Predictions(reasoner.method, reasoner.describe())
+    predictions = Predictions(reasoner.method, reasoner.describe(), supervised=reasoner.supervised)
     for example in track(examples, reasoner.method):
         try:
             assessments = _add(predictions, reasoner, example, use_probes)
@@ -56,6 +58,8 @@ def _add(
     if free.depends_on_k and example.causes:
         assessments.append((len(example.causes), reasoner.assess(example.story, len(example.causes))))
     predictions.scores.append(assessments[-1][1].scores)
+    if free.probabilities is not None:
+        predictions.probabilities.append(free.probabilities)
     named = frozenset(rank(example.story, free.scores, reasoner.seed)[: free.count])
     predictions.named.append(None if example.probes else named)
     return assessments

@@ -44,6 +44,14 @@ class KeptReply(_Value):
     parsed: bool
 
 
+class Twins(_Value):
+    """The share of pairs whose rival causes are in the right order both ways, with its Wilson interval."""
+
+    pairs: int
+    both_ways: float
+    interval: Interval
+
+
 class Result(Metrics):
     """One method: its own fields are with the number of causes given."""
 
@@ -53,6 +61,9 @@ class Result(Metrics):
     stories_with_warnings: int
     settings: dict[str, Any]
     replies: list[KeptReply]
+    supervised: bool = False
+    calibration_error: float | None = None
+    twins: Twins | None = None
 
 
 class Description(_Value):

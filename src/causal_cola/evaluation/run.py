@@ -10,14 +10,15 @@ import numpy as np
 from causal_cola.causal.temporal import Floats
 from causal_cola.errors import InputError
 from causal_cola.evaluation import metrics
-from causal_cola.evaluation.copes import fetch_copes
+from causal_cola.evaluation.data import load_data
 from causal_cola.evaluation.predictions import Predictions, predict
 from causal_cola.evaluation.results import Description, Difference, Evaluation, Metrics, Result
 from causal_cola.evaluation.scores_file import read_predictions
+from causal_cola.evaluation.twins import twins_result
 from causal_cola.methods import Method
 from causal_cola.methods.base import rank
 from causal_cola.methods.position import Position
-from causal_cola.reading.datasets import Example, read_examples, read_split, stories_in_both
+from causal_cola.reading.datasets import Example, read_examples, stories_in_both
 from causal_cola.reasoner import Reasoner
 
 logger = logging.getLogger(__name__)
@@ -51,12 +52,8 @@ def evaluate(
     files = [scores] if isinstance(scores, str | Path) else scores
     reasoners = [method if isinstance(method, Reasoner) else Reasoner(method, seed=seed) for method in given]
     baselines = [Reasoner(name, seed=seed) for name in ("random", "recency")]
-    path, name = Path(data), Path(data).name
-    if str(data).lower() == "copes" and not path.is_file():
-        path, own_split = fetch_copes()
-        split, name = split or own_split, "COPES"
-    everything = read_examples(path)
-    parts = read_split(split, everything) if split else {}
+    found = load_data(data, split)
+    everything, parts = found.examples, found.parts
     on = on or ("valid" if parts else "all")
     examples = _choose(everything, parts, on, sample, seed)
     warnings = _leaks(parts)
@@ -72,7 +69,7 @@ def evaluate(
     systems += from_files
     _number_namesakes(systems)
     return Evaluation(
-        data=Description.of(name, on if parts else None, examples),
+        data=Description.of(found.name, on if parts else None, examples),
         seed=seed,
         resamples=metrics.RESAMPLES,
         position_fitted_on=fitted_on,
@@ -132,12 +129,20 @@ class _Scorer:
     def result(self, system: Predictions) -> Result:
         with_k = self._metrics(system, k_given=True)
         can_do_without = all(named is not None for named in system.named + self._position.named)
-        auc = metrics.content_auc(system.scores, [example.causes for example in self._examples], self._weights)
+        causes = [example.causes for example in self._examples]
+        auc = metrics.content_auc(system.scores, causes, self._weights)
         has_auc = not (np.isnan(auc[0]) or np.isnan(auc[1:]).all())
         intervals = {**with_k.intervals, **({"content_auc": metrics.interval(auc)} if has_auc else {})}
+        error = None
+        if system.probabilities:
+            error = metrics.calibration_error(system.probabilities, causes, self._weights)
+            intervals["calibration_error"] = metrics.interval(error)
         return Result(
             **{**dict(with_k), "intervals": intervals},
             method=system.name,
+            supervised=system.supervised,
+            calibration_error=None if error is None else float(error[0]),
+            twins=twins_result(self._examples, system.scores),
             content_auc=float(auc[0]) if has_auc else None,
             without_k=self._metrics(system, k_given=False) if can_do_without else None,
             stories_with_warnings=system.stories_with_warnings,

@@ -6,19 +6,22 @@ from causal_cola.report.sheets import Sheet
 _METRICS = {"accuracy": "Accuracy", "f1": "F1", "macro_f1": "Macro-F1"}
 
 
-def sheets(evaluation: Evaluation) -> list[Sheet]:
+def sheets(evaluation: Evaluation, described: bool = True) -> list[Sheet]:
+    """`described` adds the tables about the data itself."""
     data, results = evaluation.data, evaluation.results
     header = ["Method", *_METRICS.values(), "vs position", "p"]
     subject = f"{data.name}{f' ({data.split})' if data.split else ''}: {data.stories} stories, {data.pairs} pairs"
     with_k = [
         [*header, "Content AUC"],
-        *([result.method, *_cells(result), _auc(result)] for result in results),
+        *([_name(result), *_cells(result), _auc(result)] for result in results),
     ]
-    without_k = [[result.method, *_cells(result.without_k)] for result in results if result.without_k]
+    without_k = [[_name(result), *_cells(result.without_k)] for result in results if result.without_k]
     return [
         Sheet(f"{subject}; number of causes given", with_k),
         *([Sheet("Number of causes not given", [header, *without_k])] if without_k else []),
-        *_description(data),
+        *_calibration(results),
+        *_twins(results),
+        *(_description(data) if described else []),
     ]
 
 
@@ -28,7 +31,11 @@ def notes(evaluation: Evaluation) -> list[str]:
         "vs position: the paired difference in accuracy; p: a two-sided sign-flip test of it.",
         f"position was fitted on {evaluation.position_fitted_on}.",
     ]
+    if any(result.supervised for result in evaluation.results):
+        lines.append("†: supervised. The shipped reader learned mostly from model-labelled stories, and never from COPES.")
     for result in evaluation.results:
+        if fitted_on := result.settings.get("calibrated_on"):
+            lines.append(f"{result.method} was calibrated on {', '.join(fitted_on)}: figures there are not held out.")
         if result.unparsed is not None:
             without = f", {result.without_k.unparsed} without" if result.without_k else ""
             lines.append(
@@ -40,6 +47,29 @@ def notes(evaluation: Evaluation) -> list[str]:
                 f"{result.method} gave warnings on {result.stories_with_warnings} stories; `cola batch` shows them."
             )
     return [*lines, *(f"Warning: {warning}." for warning in evaluation.warnings)]
+
+
+def _name(result: Result) -> str:
+    return result.method + " †" * result.supervised
+
+
+def _calibration(results: list[Result]) -> list[Sheet]:
+    rows = [
+        [_name(result), f"{result.calibration_error:.3f} {_span(result.intervals['calibration_error'], 1, '.3f')}"]
+        for result in results
+        if result.calibration_error is not None
+    ]
+    return [Sheet("Expected calibration error, ten bins", [["Method", "Error"], *rows])] if rows else []
+
+
+def _twins(results: list[Result]) -> list[Sheet]:
+    rows = [
+        [_name(result), str(twins.pairs), f"{100 * twins.both_ways:.1f} {_span(twins.interval, 100, '.1f')}"]
+        for result in results
+        if (twins := result.twins)
+    ]
+    title = "Twins with the rival causes in the right order both ways (Wilson intervals)"
+    return [Sheet(title, [["Method", "Pairs", "%"], *rows])] if rows else []
 
 
 def _cells(metrics: Metrics) -> list[str]:

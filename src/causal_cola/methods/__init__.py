@@ -14,26 +14,25 @@ __all__ = [
     "DEFAULT_METHOD",
     "FIXED_SETTINGS",
     "METHODS",
+    "METHOD_DEFAULTS",
+    "SUPERVISED",
     "Assessment",
     "Method",
     "build_method",
+    "default_method",
     "method_name",
 ]
 
-DEFAULT_METHOD = "cola"
+DEFAULT_METHOD = "combined"
 
-_CAUSAL_SETTINGS = (
-    "engine",
-    "covariates",
-    "interventions",
-    "matching",
-    "outcome",
-    "normalizations",
-    "decision",
-)
+_MATCHING_SETTINGS = ("engine", "covariates", "interventions", "matching", "normalizations")
+_CAUSAL_SETTINGS = (*_MATCHING_SETTINGS, "outcome", "decision")
 
 # Each method, and the settings that bear on its answers.
 METHODS: dict[str, tuple[str, ...]] = {
+    "combined": (*_MATCHING_SETTINGS, "reader", "contextual", "combined"),
+    "reader": ("engine", "reader"),
+    "contextual": (*_MATCHING_SETTINGS, "reader", "contextual", "decision"),
     "cola": _CAUSAL_SETTINGS,
     "rock": _CAUSAL_SETTINGS,
     "perplexity": ("perplexity",),
@@ -46,6 +45,24 @@ METHODS: dict[str, tuple[str, ...]] = {
 
 # Settings that make a method what it is, whatever the preset says.
 FIXED_SETTINGS = {"rock": {"covariates.sampler": "single", "outcome.kind": "temporal"}}
+
+# One round of sampling, without the swapped words that mostly leave an event standing.
+_FEWER_SAMPLES = {
+    "covariates.at_least": 6,
+    "interventions.at_least": 5,
+    "interventions.codes": ("negation", "resemantic"),
+    "matching.nearest": 4,
+}
+METHOD_DEFAULTS = {"combined": _FEWER_SAMPLES, "contextual": _FEWER_SAMPLES}
+
+SUPERVISED = frozenset({"combined", "reader", "contextual"})
+
+
+def default_method(settings: "Settings", has_own_stages: bool) -> str:
+    """Whoever changes what only `cola` reads means `cola`."""
+    usual = type(settings)()
+    is_for_cola = has_own_stages or (settings.outcome, settings.decision) != (usual.outcome, usual.decision)
+    return "cola" if is_for_cola else DEFAULT_METHOD
 
 
 def method_name(given: str) -> str:

@@ -1,5 +1,6 @@
 """COLA (Sections 4 and 5): no causal labels, and no prior on position."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -27,15 +28,22 @@ class Cola:
     name: str = "cola"
 
     def assess(self, story: Story, top_k: int | None = None) -> Assessment:
-        covariates = self.stages.covariates.sample(story)
-        alternatives: dict[str, list[Alternative]] = {}
-        evidence = []
-        for index, event in enumerate(track(story.candidates, "Effects")):
-            if event not in alternatives:
-                alternatives[event] = self.stages.interventions.generate(event)
-            evidence.append(self._weigh(story, index, covariates[index], alternatives[event]))
+        evidence = self.weigh(story, range(story.target))
         effects = [item.effect for item in evidence]
         return Assessment(effects, self._count_causes(effects), evidence, degenerate_stages(evidence, self.settings))
+
+    def weigh(self, story: Story, indices: Sequence[int]) -> list[Evidence]:
+        """The evidence for these candidates, which stand in story order. No other is sampled for."""
+        events = [story.events[index] for index in indices]
+        narrowed = story if len(events) == story.target else Story((*events, story.outcome), len(events))
+        covariates = self.stages.covariates.sample(narrowed)
+        alternatives: dict[str, list[Alternative]] = {}
+        evidence = []
+        for number, event in enumerate(track(events, "Effects")):
+            if event not in alternatives:
+                alternatives[event] = self.stages.interventions.generate(event)
+            evidence.append(self._weigh(story, indices[number], covariates[number], alternatives[event]))
+        return evidence
 
     def _weigh(self, story: Story, index: int, covariates: list[str], alternatives: list[Alternative]) -> Evidence:
         """Equation 7 for one candidate."""

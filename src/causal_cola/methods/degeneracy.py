@@ -9,11 +9,11 @@ _FEW = 5
 _FLAT = 1e-6
 
 
-def degenerate_stages(evidence: Sequence[Evidence], settings: Settings) -> list[str]:
+def degenerate_stages(evidence: Sequence[Evidence | None], settings: Settings) -> list[str]:
     """One warning for each kind of trouble, naming its events, counted from 1."""
     affected: dict[str, list[str]] = {}
     for number, item in enumerate(evidence, 1):
-        for trouble in _troubles(item, settings):
+        for trouble in _troubles(item, settings) if item else ():
             affected.setdefault(trouble, []).append(str(number))
     return [f"event{'s' * (len(numbers) > 1)} {', '.join(numbers)}: {trouble}" for trouble, numbers in affected.items()]
 

@@ -27,6 +27,7 @@ class Example:
     place: str
     probes: tuple[Story, ...] = ()
     id: str | None = None
+    twin: str | None = None
 
 
 def read_examples(path: str | Path) -> list[Example]:
@@ -43,7 +44,14 @@ def _example(record: Record, row: int) -> Example:
     story = story_of(record)
     if record.fields.get("cause_idx") in (None, ""):
         raise record.error('no "cause_idx": list the causes, counting from 0, or [] for none')
-    return Example(story, cause_indices(record, "cause_idx", story), row, record.place, id=own_id(record))
+    causes = cause_indices(record, "cause_idx", story)
+    return Example(story, causes, row, record.place, id=own_id(record), twin=twin_of(record))
+
+
+def twin_of(record: Record) -> str | None:
+    """What a story shares with its twin."""
+    given = record.fields.get("twin")
+    return None if given in (None, "") else str(given)
 
 
 def cause_indices(record: Record, name: str, story: Story) -> frozenset[int]:

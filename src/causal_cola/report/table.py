@@ -8,7 +8,7 @@ from rich.padding import Padding
 from rich.table import Table
 
 from causal_cola.explanation import Candidate, Evidence, Explanation
-from causal_cola.report.phrases import CAVEAT, comparison, percent, verdict
+from causal_cola.report.phrases import CAVEAT, PARTS, comparison, part_in_verdict, percent, unweighed, verdict
 from causal_cola.report.terminal import plain
 
 _ALTERNATIVES_SHOWN = 3
@@ -31,22 +31,24 @@ def _parts(explanation: Explanation) -> Iterator[RenderableType]:
         yield ""
         yield plain(f"The model's reply: {explanation.reply.text}")
     yield ""
+    if any(candidate.contributions for candidate in explanation.candidates):
+        yield plain(f"{PARTS} {unweighed(explanation)}", "dim")
     has_evidence = any(candidate.evidence for candidate in explanation.candidates)
     yield plain(f"Method: {explanation.method}. {CAVEAT if has_evidence else 'It gives no counterfactuals.'}", "dim")
 
 
 def _ranking(explanation: Explanation) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    is_effect = all(candidate.evidence for candidate in explanation.candidates)
-    table.add_column("Event", justify="right", no_wrap=True)
-    table.add_column("Effect" if is_effect else "Score", justify="right", no_wrap=True)
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    figures = {candidate.index: _figures(candidate) for candidate in explanation.candidates}
+    for heading in ("Event", *next(iter(figures.values()), ())):
+        table.add_column(heading, justify="right", no_wrap=True)
     table.add_column("Cause", no_wrap=True)
     table.add_column("What happened", overflow="fold")
     for candidate in explanation.ranking:
         is_cause = candidate.index in explanation.causes
         table.add_row(
             str(candidate.index + 1),
-            f"{candidate.score:+z.3f}",
+            *figures[candidate.index].values(),
             "yes" if is_cause else "",
             plain(candidate.text),
             style="bold green" if is_cause else None,
@@ -54,9 +56,23 @@ def _ranking(explanation: Explanation) -> Table:
     return table
 
 
+def _figures(candidate: Candidate) -> dict[str, str]:
+    parts = candidate.contributions
+    if parts is None or candidate.probability is None:
+        is_effect = candidate.evidence and candidate.evidence.effect == candidate.score
+        return {"Effect" if is_effect else "Score": f"{candidate.score:+z.3f}"}
+    return {
+        "Chance": percent(candidate.probability),
+        "Reader": f"{parts.reader:+z.2f}",
+        "Effect": f"{parts.effect:+z.2f}" if candidate.evidence else "-",
+        "Distance": f"{parts.distance:+z.2f}",
+    }
+
+
 def _evidence(candidate: Candidate, evidence: Evidence) -> Iterator[RenderableType]:
     yield plain(f"Event {candidate.index + 1}: {candidate.text}", "bold")
-    yield Padding(plain(comparison(evidence) + (" The closest:" if evidence.matched else "")), (0, 0, 0, 2))
+    sentences = (comparison(evidence), part_in_verdict(candidate), "The closest:" * bool(evidence.matched))
+    yield Padding(plain(" ".join(filter(None, sentences))), (0, 0, 0, 2))
     alternatives = Table.grid(padding=(0, 2))
     alternatives.add_column(justify="right", no_wrap=True, min_width=4)
     alternatives.add_column(overflow="fold")

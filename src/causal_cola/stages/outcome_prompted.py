@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from causal_cola.backends.language_model import LanguageModel
-from causal_cola.causal.temporal import Floats
+from causal_cola.causal.temporal import Floats, logistic
 from causal_cola.settings import OutcomeSettings
 from causal_cola.stages.outcome import Outcomes
 from causal_cola.stages.wording import as_sentence, leading_within
@@ -32,7 +32,7 @@ class PromptedOutcome:
             # Measured against the story as told, or a long target would be unlikely whatever preceded it.
             as_told = self._likelihood(story, story.target - 1, story.candidates[-1:])
             log_odds += self._settings.likelihood_weight * (self._likelihood(story, index, variants) - as_told)
-        return Outcomes(np.exp(-np.logaddexp(0, -log_odds)))
+        return Outcomes(logistic(log_odds))
 
     def _judgement(self, story: Story, variants: Sequence[str]) -> Floats:
         question = f'Based on that, can we conclude that as a result "{as_sentence(story.outcome)}"?'

@@ -1,6 +1,5 @@
 """Temporal fine-tuning (Section 5) of either kind of predictor, on transformers' Trainer."""
 
-import importlib.util
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -10,9 +9,9 @@ from pydantic import Field, model_validator
 
 from causal_cola.backends.devices import torch_device
 from causal_cola.backends.hub import ModelFiles, find_model
-from causal_cola.errors import InputError, ModelError
 from causal_cola.settings import Frozen
 from causal_cola.training.pairs import PairData, Rows, read_pairs
+from causal_cola.training.trainer import check_trainable, training_arguments
 from causal_cola.training.workspace import Workspace
 
 _FROZEN_ENCODER = {
@@ -75,40 +74,30 @@ def train_temporal(
 ) -> dict[str, Any]:
     """Train into the new folder `output`, and return the held-out three-way accuracies."""
     workspace = Workspace(Path(output), resume)
-    if importlib.util.find_spec("accelerate") is None:
-        raise ModelError("training needs an extra: pip install '.[train]' in the project's folder")
-    if checkpoint_every < 1:
-        raise InputError("checkpoints must be at least one step apart")
+    check_trainable(checkpoint_every)
     data = read_pairs(stories, options.seed, options.epochs)
     files = find_model(options.model)
     device = torch_device(device)
-    workspace.begin({**options.model_dump(), "model_revision": files.revision, "data": data.fingerprint()})
 
-    from transformers import Trainer, TrainingArguments, set_seed
+    from transformers import Trainer, set_seed
 
-    set_seed(options.seed)
-    task = _task(options, files, data, workspace)
-    arguments = TrainingArguments(
-        output_dir=str(workspace.checkpoints),
-        num_train_epochs=1,  # the training rows already hold every epoch, each with its own negatives
+    arguments = training_arguments(
+        workspace,
+        checkpoint_every,
+        device,
         max_steps=options.max_steps or -1,
         per_device_train_batch_size=options.batch_size,
         per_device_eval_batch_size=options.batch_size,
         learning_rate=options.learning_rate,
-        warmup_steps=0.03,
         weight_decay=0.1,
-        logging_steps=checkpoint_every,
         eval_strategy="steps",
         eval_steps=checkpoint_every,
-        save_steps=checkpoint_every,
-        save_total_limit=2,
         seed=options.seed,
-        use_cpu=device == "cpu",
-        dataloader_pin_memory=device.startswith("cuda"),
-        remove_unused_columns=False,
-        report_to="none",
-        disable_tqdm=not sys.stderr.isatty(),
     )
+    workspace.begin({**options.model_dump(), "model_revision": files.revision, "data": data.fingerprint()}, arguments)
+    set_seed(options.seed)
+    with arguments.main_process_first():  # it leaves the sentence vectors for the others
+        task = _task(options, files, data, workspace)
     splits: dict[str, Any] = data.splits
     trainer = Trainer(
         model=task.model,
@@ -121,12 +110,13 @@ def train_temporal(
     checkpoint = workspace.last_checkpoint()
     with redirect_stdout(sys.stderr):  # the trainer prints its progress
         trainer.train(resume_from_checkpoint=str(checkpoint) if checkpoint else None)
-        task.save(workspace.folder)
         results: dict[str, Any] = {"steps": trainer.state.global_step}
         for name in ("valid", "test"):
             accuracy = trainer.evaluate(splits[name])["eval_accuracy"]
             results[name] = {"accuracy": accuracy, "examples": len(splits[name])}
-    workspace.finish(results)
+    if trainer.is_world_process_zero():
+        task.save(workspace.folder)
+        workspace.finish(results)
     return results
 
 

@@ -41,13 +41,17 @@ class Workspace:
     def _holds_no_work(self) -> bool:
         return all(path == self._run_file or path.is_dir() for path in self.folder.rglob("*"))
 
-    def begin(self, run: dict[str, Any]) -> None:
+    def begin(self, run: dict[str, Any], arguments: Any = None) -> None:
+        """`arguments` are the trainer's, which say how many processes share the run."""
         run = {"version": FORMAT_VERSION, **run}
+        if arguments and arguments.world_size > 1:
+            run["processes"] = arguments.world_size
         if self._earlier is not None and self._earlier != run:
-            changed = ", ".join(name for name in run if run[name] != self._earlier.get(name))
+            changed = ", ".join(name for name in run | self._earlier if run.get(name) != self._earlier.get(name))
             raise InputError(f"cannot resume {self.folder}: it was begun with another {changed}")
-        self.folder.mkdir(parents=True, exist_ok=True)
-        self._write(run)
+        if not arguments or arguments.process_index == 0:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            self._write(run)
 
     def finish(self, results: dict[str, Any]) -> None:
         self._write({**json.loads(self._run_file.read_bytes()), "results": results})

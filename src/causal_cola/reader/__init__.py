@@ -1,0 +1,1 @@
+"""The reader model: an encoder with a small adapter, which reads a whole story, and its two heads."""
