@@ -1,6 +1,7 @@
 import io
 import json
 import logging
+import socket
 import sys
 import threading
 from dataclasses import dataclass
@@ -69,6 +70,12 @@ def write_rows(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
 
 
 @pytest.fixture

@@ -1,4 +1,7 @@
+import random
 import sqlite3
+import subprocess
+import sys
 
 from causal_cola.backends.cache import Cache
 from causal_cola.backends.hub import find_model
@@ -43,3 +46,32 @@ def test_a_model_folders_revision_follows_its_files(tmp_path):
     assert find_model(str(tmp_path)).revision == first
     (tmp_path / "model.safetensors").write_text("two")
     assert find_model(str(tmp_path)).revision != first
+
+
+def test_info_and_clear_leave_other_files_alone(cola, tmp_path):
+    assert "Entries: 0" in cola("cache", "info").out and not (tmp_path / "cache").exists()
+    Cache(tmp_path / "cache").each("model", ["a", "b"], Lengths())
+    (tmp_path / "cache" / "notes.txt").write_text("mine")
+    assert "Entries: 2" in cola("cache", "info").out
+    assert cola("cache", "clear").status == 0 and "Entries: 0" in cola("cache", "info").out
+    assert (tmp_path / "cache" / "notes.txt").read_text() == "mine"
+
+
+def test_the_cache_keeps_to_its_cap(tmp_path, monkeypatch):
+    monkeypatch.setenv("COLA_CACHE_MB", "1")
+    cache, noise = Cache(tmp_path), random.Random(0)
+    for key in range(400):
+        cache.one(key, lambda: noise.randbytes(10_000).hex())
+    assert cache.usage()[1] < 1.1e6 and cache.one(399, lambda: "evicted") != "evicted"
+
+
+def test_two_processes_share_a_cache(tmp_path):
+    program = f"""
+from pathlib import Path
+from causal_cola.backends.cache import Cache
+cache = Cache(Path({str(tmp_path)!r}))
+assert all(cache.one(key, lambda: 2 * key) == 2 * key for key in range(500))
+"""
+    running = [subprocess.Popen([sys.executable, "-c", program], stderr=subprocess.PIPE) for _ in range(2)]
+    assert [(process.communicate()[1], process.returncode) for process in running] == [(b"", 0)] * 2
+    assert Cache(tmp_path).usage()[0] == 500

@@ -21,7 +21,7 @@ def test_every_setting_is_documented():
     page = (ROOT / "docs" / "settings.md").read_text()
     names = [
         f"{section}.{name}" if name else section
-        for section, value in Settings().model_dump().items()
-        for name in (value if isinstance(value, dict) else [""])
+        for section, value in Settings()
+        for name in getattr(type(value), "model_fields", [""])
     ]
     assert [name for name in names if f"`{name}`" not in page] == []

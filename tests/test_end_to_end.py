@@ -1,4 +1,4 @@
-"""The demo, on the real default models."""
+"""The paper's method on the demo story, with the real models."""
 
 import json
 import os
@@ -22,7 +22,7 @@ DEMO = Path(__file__).parent.parent / "examples" / "garden.txt"
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
     cache = tmp_path_factory.mktemp("cache")
-    command = [sys.executable, "-m", "causal_cola", "explain", DEMO, "--format", "json"]
+    command = [sys.executable, "-m", "causal_cola", "explain", DEMO, "--method", "cola", "--format", "json"]
     done = subprocess.run(command, capture_output=True, text=True, env={**os.environ, "COLA_CACHE_DIR": str(cache)})
     assert done.returncode == 0, done.stderr
     return Explanation.from_json(done.stdout), cache
@@ -44,7 +44,7 @@ def test_the_drought_is_the_cause_and_the_evidence_adds_up(demo):
 
 
 def test_the_answer_is_the_same_with_no_cache_and_after_other_work(demo):
-    reasoner = Reasoner(cache=False)
+    reasoner = Reasoner("cola", cache=False)
     state = reasoner.explain(["Emma was hungry.", "She typed {0} [MASK] </s> <mask>."])
     assert "Emma was not hungry." in [item.text for item in state.candidates[0].evidence.interventions]
     assert json.loads(reasoner.explain(DEMO.read_text()).to_json()) == json.loads(demo[0].to_json())
@@ -57,5 +57,5 @@ def test_a_tighter_match_runs_no_model_and_needs_no_network(demo, monkeypatch):
     for owner in (Int8Engine, SentenceEncoder):
         monkeypatch.setattr(owner, "_model", property(fail))
     monkeypatch.setattr("socket.socket.connect", fail)
-    why = Reasoner(cache=demo[1], settings={"matching.nearest": 2}).explain(DEMO.read_text())
+    why = Reasoner("cola", cache=demo[1], settings={"matching.nearest": 2}).explain(DEMO.read_text())
     assert [len(candidate.evidence.matched) for candidate in why.candidates] == [2] * 4

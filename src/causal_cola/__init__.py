@@ -9,6 +9,7 @@ from causal_cola.version import __version__
 
 if TYPE_CHECKING:
     from causal_cola.explanation import Candidate, Contributions, Evidence, Explanation, Intervention
+    from causal_cola.graph import CausalGraph
     from causal_cola.methods.base import Assessment
     from causal_cola.reasoner import Reasoner
     from causal_cola.settings import Settings
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Assessment",
     "Candidate",
+    "CausalGraph",
     "ColaError",
     "Contributions",
     "Evidence",
@@ -32,6 +34,7 @@ __all__ = [
 # Imported on first use, so that `cola --help` does not wait for NumPy and pydantic.
 _LAZY = {
     "Assessment": "methods.base",
+    "CausalGraph": "graph",
     "Reasoner": "reasoner",
     "Settings": "settings",
     **dict.fromkeys(("Candidate", "Contributions", "Evidence", "Explanation", "Intervention"), "explanation"),

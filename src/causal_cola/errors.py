@@ -1,5 +1,7 @@
 """The failures that a user can act on. Each message is one line."""
 
+import importlib.util
+
 
 class ColaError(Exception):
     """Base of every error that this package raises on purpose."""
@@ -11,6 +13,11 @@ class InputError(ColaError, ValueError):
 
 class ModelError(ColaError):
     """A model cannot be found, loaded or run."""
+
+
+def require_extra(module: str, extra: str, purpose: str) -> None:
+    if importlib.util.find_spec(module) is None:
+        raise ModelError(f"{purpose} needs an extra: pip install '.[{extra}]' in the project's folder")
 
 
 def first_line(error: BaseException) -> str:

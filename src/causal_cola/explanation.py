@@ -1,12 +1,12 @@
 """The answer to "why did that happen?", with its evidence. It saves and reloads without any model."""
 
 import json
-from typing import Any, Self
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, model_validator
 
 from causal_cola.errors import InputError
-from causal_cola.settings import validated
+from causal_cola.settings import optional, validated
 
 FORMAT_VERSION = 1
 
@@ -25,6 +25,13 @@ class Intervention(_Value):
     kind: str | None = None
 
 
+class Balance(_Value):
+    """For one covariate, the mean gap in propensity between the event and all its alternatives, then the matched."""
+
+    before: float
+    after: float
+
+
 class Evidence(_Value):
     """`effect` is `outcome` less the mean outcome of the matched interventions, which stand nearest first."""
 
@@ -32,10 +39,24 @@ class Evidence(_Value):
     outcome: float
     covariates: list[str]
     interventions: list[Intervention]
+    balance: list[Balance] | None = optional()
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.balance and len(self.balance) != len(self.covariates):
+            raise ValueError("the balance does not fit the covariates")
+        return self
 
     @property
     def matched(self) -> list[Intervention]:
         return [intervention for intervention in self.interventions if intervention.matched]
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        """A 95% interval for the effect, from the spread of the matched alternatives; None with fewer than two."""
+        from causal_cola.causal.effect import effect_interval
+
+        return effect_interval(self.outcome, [intervention.outcome or 0 for intervention in self.matched])
 
 
 class Contributions(_Value):
@@ -47,11 +68,6 @@ class Contributions(_Value):
     baseline: float
 
 
-def _optional() -> Any:
-    """A field that JSON leaves out where a method has nothing to put in it."""
-    return Field(default=None, exclude_if=lambda value: value is None)
-
-
 class Candidate(_Value):
     """An event before the target. A higher `score` is a likelier cause; `rank` 1 is the likeliest."""
 
@@ -59,8 +75,8 @@ class Candidate(_Value):
     text: str
     score: float
     rank: int | None = None
-    probability: float | None = _optional()
-    contributions: Contributions | None = _optional()
+    probability: float | None = optional()
+    contributions: Contributions | None = optional()
     evidence: Evidence | None = None
 
 
@@ -69,6 +85,51 @@ class Reply(_Value):
 
     text: str
     parsed: bool
+
+
+class WhatIf(_Value):
+    """The target's chance had `text` happened instead of event `index`, and its chance as told."""
+
+    index: int
+    text: str
+    outcome: float
+    actual_outcome: float
+
+
+class Rerun(_Value):
+    """The answer after one arbitrary choice was made otherwise. `ranking` holds indices, likeliest first."""
+
+    kind: Literal["threshold", "subsample", "seed"]
+    description: str
+    causes: list[int]
+    ranking: list[int]
+
+
+class Placebo(_Value):
+    """How an unrelated event fared directly before the target. `causes` and `ranking` are of the real events."""
+
+    text: str
+    rank: int
+    is_cause: bool
+    causes: list[int]
+    ranking: list[int]
+
+
+class Check(_Value):
+    reruns: list[Rerun]
+    placebo: Placebo | None
+
+
+def read_stored(text: str | bytes, kind: str, version: int) -> dict[str, Any]:
+    try:
+        stored = json.loads(text)
+    except ValueError as error:
+        raise InputError(f"not valid JSON: {error}") from error
+    if not isinstance(stored, dict) or "version" not in stored:
+        raise InputError(f"not a stored {kind}: it has no format version")
+    if stored["version"] != version:
+        raise InputError(f"the {kind} has format version {stored['version']!r}; upgrade causal-cola")
+    return stored
 
 
 class Explanation(_Value):
@@ -84,6 +145,8 @@ class Explanation(_Value):
     settings: dict[str, Any] = {}
     candidates: list[Candidate]
     reply: Reply | None = None
+    what_ifs: list[WhatIf] | None = optional()
+    check: Check | None = optional()
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -102,14 +165,7 @@ class Explanation(_Value):
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
-        try:
-            stored = json.loads(text)
-        except ValueError as error:
-            raise InputError(f"not valid JSON: {error}") from error
-        if not isinstance(stored, dict) or "version" not in stored:
-            raise InputError("not an explanation: it has no format version")
-        if stored["version"] != FORMAT_VERSION:
-            raise InputError(f"the explanation has format version {stored['version']!r}; upgrade causal-cola")
+        stored = read_stored(text, "explanation", FORMAT_VERSION)
         if "error" in stored:
             raise InputError(f"this is the record of a story that failed: {stored['error']}")
         return validated(cls, stored, "explanation field")
@@ -127,6 +183,6 @@ class Explanation(_Value):
         return to_text(explanation_table(self))
 
     def _repr_html_(self) -> str:
-        from causal_cola.report.page import render_frame
+        from causal_cola.report.page import in_frame
 
-        return render_frame(self)
+        return in_frame(self.to_html())

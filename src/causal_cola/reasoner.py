@@ -12,6 +12,7 @@ from causal_cola.backends.devices import check_device
 from causal_cola.causal.effect import require_reverse
 from causal_cola.errors import InputError, ModelError
 from causal_cola.explanation import Candidate, Explanation
+from causal_cola.graph import CausalGraph
 from causal_cola.methods import (
     FIXED_SETTINGS,
     METHOD_DEFAULTS,
@@ -24,6 +25,7 @@ from causal_cola.methods import (
     method_name,
 )
 from causal_cola.methods.base import BatchingMethod, rank
+from causal_cola.progress import track
 from causal_cola.reading.text import SplitMode, split_events
 from causal_cola.settings import Settings, load_settings
 from causal_cola.story import Story, whole_number
@@ -72,6 +74,7 @@ class Reasoner:
         if seed < 0:
             raise InputError(f"the seed must be a whole number from 0 up, not {seed!r}")
         self._cache = Cache(default_folder() if cache is True else Path(cache) if cache else None)
+        self._cache_choice = cache
         self._stages = dict(stages or {})
         self._sections = () if self.own_method else METHODS[self.method]
         if self._stages and ("outcome" not in self._sections or not set(self._stages) <= set(_STAGES)):
@@ -87,13 +90,66 @@ class Reasoner:
         top_k: int | None = None,
         *,
         split: SplitMode = "auto",
+        check: bool = False,
+        what_ifs: Iterable[tuple[int, str]] = (),
     ) -> Explanation:
         """Explain event `target` (from 0; by default the last).
 
         With `top_k`, exactly that many events are causes. Without it the method decides, and may name none.
+        `check` reruns the answer in other ways. `what_ifs` are your own alternatives, each (index, text).
         """
         story = _as_story(events_or_text, target, split)
-        return self._explanation(story, self.assess(story, top_k), top_k)
+        story.check_top_k(top_k)
+        additions: dict[str, Any] = {}
+        if alternatives := [story.check_alternative(index, text) for index, text in what_ifs]:
+            from causal_cola.probes.what_if import score_what_if
+
+            additions["what_ifs"] = [score_what_if(self.implementation, story, *item) for item in alternatives]
+        why = self._explanation(story, self.assess(story, top_k), top_k)
+        if check:
+            from causal_cola.probes.check import run_check
+
+            additions["check"] = run_check(self, why)
+        return why.model_copy(update=additions)
+
+    def graph(
+        self,
+        events_or_text: str | Iterable[str] | Story,
+        target: int | None = None,
+        top_k: int | None = None,
+        *,
+        split: SplitMode = "auto",
+    ) -> CausalGraph:
+        """The causes of every event or, with `target`, of it and of all that led to it."""
+        story = _as_story(events_or_text, target, split)
+        last = len(story.events) - 1 if target is None else story.target
+        Story(story.events, last).check_top_k(top_k)
+        wanted, explanations = {last}, []
+        for index in track(range(last, 0, -1), "Events"):
+            if target is None or index in wanted:
+                explanations.append(self.explain(Story(story.events, index), top_k=top_k and min(top_k, index)))
+                wanted.update(explanations[-1].causes)
+        return CausalGraph(
+            events=list(story.events),
+            target=None if target is None else last,
+            method=self.method,
+            explanations=explanations[::-1],
+        )
+
+    def variant(self, settings: Mapping[str, Any] | None = None, seed: int | None = None) -> "Reasoner":
+        """This reasoner with other settings or another seed, on the models that it has loaded."""
+        other = Reasoner(
+            self.own_method or self.method,
+            self.settings,
+            self.device,
+            self.seed if seed is None else seed,
+            settings=settings,
+            cache=self._cache_choice,
+            stages=self._stages,
+        )
+        if other.settings.engine == self.settings.engine:
+            other._runtime = self._runtime.with_seed(other.seed)
+        return other
 
     def explain_many(
         self, stories: Iterable[str | Iterable[str] | Story], top_k: int | None = None
@@ -160,6 +216,10 @@ class Reasoner:
         if self._stages:
             described["stages"] = {name: type(stage).__name__ for name, stage in self._stages.items()}
         return {"seed": self.seed, **described, "revisions": dict(self._runtime.revisions)}
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy in another process loads its own models."""
+        return {name: value for name, value in vars(self).items() if name not in ("_runtime", "implementation")}
 
     @cached_property
     def _runtime(self) -> "Runtime":

@@ -4,11 +4,12 @@ import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from causal_cola.errors import InputError
+from causal_cola.story import check_event
 
 ControlCode = Literal["negation", "resemantic", "lexical", "quantifier", "insert", "delete"]
 Normalization = Literal["D", "S", "Q", "C", "E"]
@@ -23,20 +24,61 @@ class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
-class CovariateSettings(Frozen):
+def _plain_address(server: str) -> str:
+    # Settings are copied into results, so the address must not carry a secret.
+    if not re.fullmatch(r"https?://[^\s@?#]+", server):
+        raise ValueError("give an http(s) address with no password or query; a key goes in OPENAI_API_KEY")
+    return server
+
+
+Address = Annotated[str, AfterValidator(_plain_address)]
+
+
+def optional() -> Any:
+    """A field that JSON leaves out while it is empty, so that what earlier releases wrote is still what we write."""
+    return Field(default=None, exclude_if=lambda value: value is None)
+
+
+class StageModel(Frozen):
+    """With a `server`, `model` is that server's name for a model."""
+
     model: str = FLAN_T5
+    server: Address | None = optional()
+
+    @model_validator(mode="after")
+    def _names_its_model(self) -> Self:
+        if self.server and "model" not in self.model_fields_set:
+            raise ValueError("a server needs the name of its model too")
+        return self
+
+
+class ServerSettings(Frozen):
+    """For the stages' servers."""
+
+    concurrency: int = Field(default=4, ge=1, le=256)
+    timeout: float = Field(default=120, gt=0)
+    retries: int = Field(default=3, ge=0, le=10)
+
+
+class CovariateSettings(StageModel):
     sampler: Literal["union", "intersection", "single"] = "union"
     style: Literal["question", "continuation"] = "question"
     at_least: int = Field(default=25, ge=1, le=500)
     at_most: int = Field(default=50, ge=1, le=500)
     temperature: float = Field(default=0.9, gt=0, le=2)
     max_tokens: int = Field(default=15, ge=4, le=100)
+    own: tuple[str, ...] | None = optional()
+
+    @field_validator("own", mode="before")
+    @classmethod
+    def _sentences(cls, given: Any) -> Any:
+        texts = [given] if isinstance(given, str) else given
+        return [check_event(text, "a covariate") for text in texts] if isinstance(texts, list | tuple) else texts
 
 
-class InterventionSettings(Frozen):
+class InterventionSettings(StageModel):
     """The three codes left out by default mostly leave the event standing, and matching favours them for it."""
 
-    model: str = FLAN_T5
     codes: tuple[ControlCode, ...] = Field(default=("negation", "resemantic", "lexical"), min_length=1)
     at_least: int = Field(default=20, ge=1, le=500)
     at_most: int = Field(default=50, ge=0, le=500)
@@ -54,15 +96,25 @@ class MatchingSettings(Frozen):
     epsilon: float | None = Field(default=None, ge=0)
 
 
-class OutcomeSettings(Frozen):
+class OutcomeSettings(StageModel):
     """A "temporal" outcome comes from the matching model, as in the paper; `model` is for a "prompted" one."""
 
     kind: Literal["prompted", "temporal"] = "prompted"
-    model: str = FLAN_T5
     judgement_weight: float = Field(default=0.5, ge=0)
     likelihood_weight: float = Field(default=0.5, ge=0)
     offset: float = -1.0
     context: bool = True
+
+    @model_validator(mode="before")
+    @classmethod
+    def _judgement_only_on_a_server(cls, given: Any) -> Any:
+        return {"likelihood_weight": 0, **given} if isinstance(given, dict) and given.get("server") else given
+
+    @model_validator(mode="after")
+    def _no_likelihood_on_a_server(self) -> Self:
+        if self.server and self.likelihood_weight:
+            raise ValueError("a server gives only the judgement, so likelihood_weight must be 0")
+        return self
 
 
 class DecisionSettings(Frozen):
@@ -102,18 +154,10 @@ class ClozeSettings(Frozen):
 
 class ChatSettings(Frozen):
     model: str = "HuggingFaceTB/SmolLM2-360M-Instruct"
-    server: str | None = None
+    server: Address | None = None
     max_tokens: int = Field(default=48, ge=1, le=32_000)
     timeout: float = Field(default=120, gt=0)
     retries: int = Field(default=3, ge=0, le=10)
-
-    @field_validator("server")
-    @classmethod
-    def _plain_address(cls, server: str | None) -> str | None:
-        # Settings are copied into results, so the address must not carry a secret.
-        if server is not None and not re.fullmatch(r"https?://[^\s@?#]+", server):
-            raise ValueError("give an http(s) address with no password or query; a key goes in OPENAI_API_KEY")
-        return server
 
 
 class Settings(Frozen):
@@ -132,6 +176,7 @@ class Settings(Frozen):
     perplexity: PerplexitySettings = PerplexitySettings()
     cloze: ClozeSettings = ClozeSettings()
     chat: ChatSettings = ChatSettings()
+    server: ServerSettings = ServerSettings()
 
     @field_validator("normalizations", mode="before")
     @classmethod

@@ -46,6 +46,12 @@ class Story:
         if top_k is not None and not 1 <= whole_number(top_k, "top-k") <= self.target:
             raise InputError(f"top-k {top_k} is out of range: choose 1 to {self.target}, the events before the target")
 
+    def check_alternative(self, number: int, text: str, *, first: int = 0) -> tuple[int, str]:
+        """The index of the event to replace, and its replacement. `first` is as for `Story.of`."""
+        if not first <= whole_number(number, "a what-if's event") < first + self.target:
+            raise InputError(f"what-if event {number} is out of range: choose {first} to {first + self.target - 1}")
+        return number - first, check_event(text, "the what-if")
+
 
 def check_events(events: Iterable[str]) -> tuple[str, ...]:
     """The events with their white space tidied, if they make a story within the limits."""

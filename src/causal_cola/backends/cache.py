@@ -4,6 +4,7 @@ import hashlib
 import json
 import logging
 import os
+import shutil
 import sqlite3
 import zlib
 from collections.abc import Callable, Hashable, Iterator, Sequence
@@ -11,7 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
-from causal_cola.errors import first_line
+from causal_cola.errors import InputError, first_line
 
 logger = logging.getLogger(__name__)
 
@@ -25,6 +26,14 @@ def default_folder() -> Path:
     from platformdirs import user_cache_path
 
     return Path(os.environ.get("COLA_CACHE_DIR") or user_cache_path("causal-cola", appauthor=False))
+
+
+def size_limit() -> int:
+    """In bytes."""
+    given = os.environ.get("COLA_CACHE_MB", "").strip()
+    if given and not (given.isdecimal() and 0 < int(given) < 10**9):
+        raise InputError(f"COLA_CACHE_MB must be a whole number of megabytes above 0, not {given!r}")
+    return int(given) * 10**6 if given else SIZE_LIMIT
 
 
 def digest(*parts: object) -> str:
@@ -62,13 +71,36 @@ class Cache:
                             store.set(keys[item], _pack(known[item]))
         return [known[item] for item in items]
 
+    def usage(self) -> tuple[int, int]:
+        """The number of entries, and the bytes that they take."""
+        if self._folder and self._folder.is_dir():
+            with self._opened() as store:
+                if store is not None:
+                    return len(store), store.volume()
+        return 0, 0
+
+    def clear(self) -> None:
+        """Safe while other processes use it. A database that no longer opens is deleted."""
+        if not (self._folder and (own := self._folder / f"v{FORMAT_VERSION}" / "cache.db").is_file()):
+            return
+        import diskcache
+
+        try:
+            with diskcache.Cache(str(own.parent)) as store:
+                store.clear(retry=True)
+        except sqlite3.DatabaseError:
+            shutil.rmtree(own.parent)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_folder": self._folder, "_store": None}
+
     @contextmanager
     def _opened(self) -> Iterator[Any]:
         try:
             if self._store is None and self._folder is not None:
                 import diskcache
 
-                self._store = diskcache.Cache(str(self._folder / f"v{FORMAT_VERSION}"), size_limit=SIZE_LIMIT)
+                self._store = diskcache.Cache(str(self._folder / f"v{FORMAT_VERSION}"), size_limit=size_limit())
         except (OSError, sqlite3.Error) as error:
             self._give_up(error)
         try:

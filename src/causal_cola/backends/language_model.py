@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
+from functools import lru_cache
 from typing import Protocol
 
 from causal_cola.backends.cache import Cache, digest
 
 TOP_K = 40
+_DRAWS_REMEMBERED = 4096
 
 
 @dataclass(frozen=True)
@@ -57,8 +59,13 @@ class Writer:
 
     def __init__(self, sampler: Sampler, cache: Cache, seed: int) -> None:
         self._sampler, self._cache, self._seed = sampler, cache, seed
+        # A story's targets and checks share their samples even with no cache on disk.
+        self._remembered = lru_cache(_DRAWS_REMEMBERED)(self._sample)
 
     def sample(self, draw: Draw) -> list[Sample]:
+        return list(self._remembered(draw))
+
+    def _sample(self, draw: Draw) -> list[Sample]:
         request = (astuple(draw), TOP_K, self._seed)
         seed = int(digest(request)[:7], 16)
         stored = self._cache.one(

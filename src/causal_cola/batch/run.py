@@ -4,27 +4,27 @@ import itertools
 import json
 import logging
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO, Literal
 
 from filelock import FileLock, Timeout
 
 from causal_cola.backends.cache import digest
-from causal_cola.errors import InputError
-from causal_cola.explanation import FORMAT_VERSION, Explanation
+from causal_cola.batch.answers import Answerer, Row
+from causal_cola.batch.resume import finished_rows
+from causal_cola.errors import InputError, require_extra
 from causal_cola.progress import track
-from causal_cola.reading.files import STANDARD_INPUT
+from causal_cola.reading.files import STANDARD_INPUT, display_name
 from causal_cola.reading.records import Record, read_records
-from causal_cola.reading.stories import story_id, story_of
 from causal_cola.reading.text import SplitMode
 from causal_cola.reasoner import Reasoner
 
 logger = logging.getLogger(__name__)
 
-_STORIES_AT_ONCE = 64
-_LINE_OPENING = json.dumps({"version": FORMAT_VERSION, "id": ""}).encode()[:-2]
+Engine = Literal["local", "ray"]
 
 
 @dataclass
@@ -36,7 +36,7 @@ class BatchSummary:
     resumed: int = 0
     with_warnings: int = 0
 
-    def add(self, row: dict[str, Any]) -> None:
+    def add(self, row: Row) -> None:
         self.failed += "error" in row
         self.answered += "error" not in row
         self.with_warnings += bool(row.get("warnings"))
@@ -48,27 +48,58 @@ def run_batch(
     output: str | Path,
     top_k: int | None = None,
     split: SplitMode = "auto",
+    *,
+    engine: Engine = "local",
+    workers: int | None = None,
 ) -> BatchSummary:
-    """Explain every story into the JSON Lines file `output`. A bad story becomes an error record."""
-    if top_k is not None and top_k < 1:
-        raise InputError(f"top-k {top_k} is out of range: it must be at least 1")
+    """Explain every story into `output`: JSON Lines, or Parquet by its suffix. A bad story becomes an error record."""
+    _check_options(top_k, engine, workers)
     # Counting first gives the time left, and finds an unreadable file before any work is done.
-    total = sum(1 for _ in read_records(stories)) if Path(stories).is_file() else None
+    total = sum(1 for _ in read_records(stories)) if Path(stories).is_file() or Path(stories).is_dir() else None
     records = read_records(stories)
     first = next(records, None)
     if first is None:
         raise InputError(f"{stories} holds no story")
     output = Path(output)
+    lines = _lines_file(output)
+    job = _Job(Answerer(reasoner, top_k, split), display_name(stories), engine, workers)
+    try:
+        with FileLock(lock_path(output), blocking=False):
+            with lines.open("a+b") as file:
+                summary = job.run(itertools.chain([first], records), total, file)
+            if lines != output:
+                from causal_cola.batch.parquet import write_parquet
+
+                write_parquet(lines, output)
+                lines.unlink()
+    except Timeout:
+        raise InputError(f"another run is writing {output}") from None
+    return summary
+
+
+def _check_options(top_k: int | None, engine: str, workers: int | None) -> None:
+    if top_k is not None and top_k < 1:
+        raise InputError(f"top-k {top_k} is out of range: it must be at least 1")
+    if engine not in ("local", "ray"):
+        raise InputError(f"unknown engine {engine!r}: choose local or ray")
+    if workers is not None and (engine != "ray" or workers < 1):
+        raise InputError("workers are for --engine ray, and there must be at least one")
+    if engine == "ray":
+        require_extra("ray", "ray", "--engine ray")
+
+
+def _lines_file(output: Path) -> Path:
+    """Parquet cannot be appended to, so its rows wait in a file of lines beside it."""
     if str(output) == STANDARD_INPUT or (output.exists() and not output.is_file()):
         raise InputError(f"the output must be a file, so that a run can resume; {output} is not one")
     if not output.parent.is_dir():
         raise InputError(f"cannot write {output}: there is no folder {output.parent}")
-    job = _Job(reasoner, top_k, split)
-    try:
-        with FileLock(lock_path(output), blocking=False), output.open("a+b") as file:
-            return job.run(itertools.chain([first], records), total, file)
-    except Timeout:
-        raise InputError(f"another run is writing {output}") from None
+    if output.suffix.lower() != ".parquet":
+        return output
+    require_extra("pyarrow", "parquet", "Parquet")
+    if output.exists():
+        raise InputError(f"{output} exists, and a Parquet file is only ever written whole; name a new one")
+    return output.with_name(f"{output.name}.partial.jsonl")
 
 
 def lock_path(output: Path) -> Path:
@@ -76,86 +107,33 @@ def lock_path(output: Path) -> Path:
     return Path(tempfile.gettempdir()) / f"cola-{digest(str(output.resolve()))[:32]}.lock"
 
 
+@dataclass
 class _Job:
-    def __init__(self, reasoner: Reasoner, top_k: int | None, split: SplitMode) -> None:
-        self._reasoner, self._top_k, self._split = reasoner, top_k, split
-        self._summary = BatchSummary()
+    answerer: Answerer
+    source: str
+    engine: Engine
+    workers: int | None
 
     def run(self, records: Iterator[Record], total: int | None, file: BinaryIO) -> BatchSummary:
-        self._skip_finished(records, file)
-        size = _STORIES_AT_ONCE if self._reasoner.reads_in_batches else 1
+        summary = BatchSummary()
+        for row in finished_rows(file, records, self.answerer):
+            summary.add(row)
+            summary.resumed += 1
+        with closing(self._rows(records)) as rows:
+            for row in track(rows, "Stories", total and total - summary.resumed):
+                if "error" in row:
+                    logger.warning("%s, %s", self.source, row["error"])
+                file.write(json.dumps(row).encode() + b"\n")
+                file.flush()
+                summary.add(row)
+        return summary
+
+    def _rows(self, records: Iterator[Record]) -> Generator[Row, None, None]:
+        size = self.answerer.group_size
         groups = iter(lambda: list(itertools.islice(records, size)), [])
-        rows = (row for group in groups for row in self._answers(group))
-        for row in track(rows, "Stories", total and total - self._summary.resumed):
-            file.write(json.dumps(row).encode() + b"\n")
-            file.flush()
-            self._summary.add(row)
-        return self._summary
+        if self.engine == "ray":
+            from causal_cola.batch.on_ray import answer_on_ray
 
-    def _answers(self, records: list[Record]) -> list[dict[str, Any]]:
-        try:
-            explanations = self._explain(records)
-        except InputError as error:
-            if len(records) > 1:  # halving finds the bad story, and keeps the others in batches
-                return self._answers(records[: len(records) // 2]) + self._answers(records[len(records) // 2 :])
-            (record,) = records
-            logger.warning("%s", error)
-            message = str(error).removeprefix(f"{record.source}, ")
-            return [{"version": FORMAT_VERSION, "id": story_id(record), "line": record.line, "error": message}]
-        return [
-            explanation.model_copy(update={"id": story_id(record)}).model_dump(mode="json")
-            for record, explanation in zip(records, explanations, strict=True)
-        ]
-
-    def _explain(self, records: list[Record]) -> list[Explanation]:
-        stories = [story_of(record, self._split) for record in records]
-        try:
-            return self._reasoner.explain_many(stories, self._top_k)
-        except InputError as error:
-            raise records[0].error(error) from error
-
-    def _skip_finished(self, records: Iterator[Record], file: BinaryIO) -> None:
-        """Consume the records that the output already answers, and drop a last line that was cut short."""
-        file.seek(0)
-        whole = 0
-        for number, line in enumerate(file, 1):
-            is_open = not line.endswith(b"\n")
-            if is_open and _LINE_OPENING.startswith(line[: len(_LINE_OPENING)]) and not _is_json(line):
-                file.truncate(whole)
-                return
-            problem = self._mismatch(line, next(records, None))
-            if problem:
-                raise InputError(f"cannot resume {file.name}: its line {number} {problem}; name a new output file")
-            self._summary.add(json.loads(line))
-            self._summary.resumed += 1
-            whole += len(line)
-            if is_open:
-                file.write(b"\n")
-                return
-
-    def _mismatch(self, line: bytes, record: Record | None) -> str | None:
-        row = json.loads(line) if _is_json(line) else None
-        if not isinstance(row, dict) or row.get("version") != FORMAT_VERSION:
-            return "is not a result"
-        if record is None or row.get("id") != story_id(record):
-            return "is about another story"
-        if "error" in row:
-            return None if "error" in self._answers([record])[0] else "records an error that the story no longer has"
-        try:
-            story = story_of(record, self._split)
-        except InputError:
-            return "is about another story"
-        if (row.get("events"), row.get("target")) != (list(story.events), story.target):
-            return "is about another story"
-        settings = {**self._reasoner.describe(), "top_k": self._top_k}
-        if (row.get("method"), row.get("settings")) != (self._reasoner.method, settings):
-            return "was made with other settings"
-        return None
-
-
-def _is_json(line: bytes) -> bool:
-    try:
-        json.loads(line)
-    except ValueError:
-        return False
-    return True
+            yield from answer_on_ray(self.answerer, groups, self.workers)
+        else:
+            yield from itertools.chain.from_iterable(map(self.answerer, groups))

@@ -1,6 +1,7 @@
 """The average treatment effect of Equation 7, and the normalisations of its outcomes."""
 
-from collections.abc import Collection
+import statistics
+from collections.abc import Collection, Sequence
 
 from causal_cola.causal.temporal import Floats, ratio
 from causal_cola.errors import InputError
@@ -22,6 +23,18 @@ def normalized_outcomes(forward: Floats, reverse: Floats | None, normalizations:
     if reverse is not None and "E" in normalizations:
         return ratio(forward, forward + reverse)
     return forward
+
+
+def effect_interval(outcome: float, matched_outcomes: Sequence[float]) -> tuple[float, float] | None:
+    """Student's 95% interval, within the effects that chances from 0 to 1 allow."""
+    count = len(matched_outcomes)
+    if count < 2:
+        return None
+    from scipy.special import stdtrit
+
+    margin = float(stdtrit(count - 1, 0.975)) * statistics.stdev(matched_outcomes) / count**0.5
+    mean = statistics.fmean(matched_outcomes)
+    return outcome - min(mean + margin, 1), outcome - max(mean - margin, 0)
 
 
 def treatment_effect(outcome: float, matched_outcomes: Floats) -> float:

@@ -1,6 +1,6 @@
 """Temporal propensity vectors (Equations 6 and 9) and the distances between them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -20,6 +20,11 @@ def propensity_vectors(scores: TemporalScores, normalizations: Collection[str] =
         joint = ratio(joint, joint.sum(axis=0, keepdims=True))
     covariate = joint[:, :1]  # Appendix B: P(X) is about f(X, E)
     return ratio(joint, covariate)
+
+
+def imbalance(propensities: Floats, among: Sequence[int]) -> Floats:
+    """For each covariate, the mean of |q(x; A) - q(x; E)| over the interventions `among`, counted from 0."""
+    return np.asarray(np.abs(propensities[:, 1:][:, among] - propensities[:, :1]).mean(axis=1))
 
 
 def distances(propensities: Floats) -> Floats:

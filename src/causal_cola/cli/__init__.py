@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from causal_cola.cli import batch, evaluate, explain, train
+from causal_cola.cli import batch, cache, evaluate, explain, graph, serve, train
 from causal_cola.errors import ColaError
 from causal_cola.version import __version__
 
@@ -19,9 +19,12 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 app.command()(explain.explain)
+app.command()(graph.graph)
+app.command()(serve.serve)
 app.command()(batch.batch)
 app.command()(evaluate.evaluate)
 app.add_typer(train.app, name="train")
+app.add_typer(cache.app, name="cache")
 
 
 @app.callback(invoke_without_command=True)

@@ -3,7 +3,7 @@
 import tomllib
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
 from causal_cola.errors import InputError
 from causal_cola.methods import DEFAULT_METHOD, METHODS
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 METHOD_NAMES = ", ".join(METHODS)
 
+StoryFile = Annotated[str, Argument(metavar="FILE", help="The story, or - for standard input.")]
 MethodName = Annotated[
     str | None, Option("--method", "-m", metavar="NAME", help=f"One of {METHOD_NAMES}. Default: {DEFAULT_METHOD}.")
 ]
@@ -30,11 +31,19 @@ Events = Annotated[SplitMode, Option("--events", case_sensitive=False, help="Wha
 
 
 def make_reasoner(
-    method: str | None, preset: str, changes: list[str] | None, seed: int, device: str, no_cache: bool
+    method: str | None,
+    preset: str,
+    changes: list[str] | None,
+    seed: int,
+    device: str,
+    no_cache: bool,
+    own_covariates: list[str] | None = None,
 ) -> "Reasoner":
     from causal_cola.reasoner import Reasoner
 
     settings = dict(map(_parse_change, changes or []))
+    if own_covariates:
+        settings["covariates.own"] = own_covariates
     return Reasoner(method, preset, device, seed, settings=settings, cache=not no_cache)
 
 

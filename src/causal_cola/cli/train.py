@@ -68,7 +68,9 @@ def reader(
 
 @app.command()
 def calibration(
-    data: Annotated[list[str], Argument(help="'copes' (downloaded), or files in its shape, that the reader never saw.")],
+    data: Annotated[
+        list[str], Argument(help="'copes' (downloaded), or files in its shape, that the reader never saw.")
+    ],
     output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="A new file.")] = Path("calibration.json"),
     split: Annotated[Path | None, Option(metavar="FILE", help="For the first file: only 'valid' is used.")] = None,
     preset: options.Preset = "laptop",

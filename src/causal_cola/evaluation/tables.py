@@ -32,7 +32,9 @@ def notes(evaluation: Evaluation) -> list[str]:
         f"position was fitted on {evaluation.position_fitted_on}.",
     ]
     if any(result.supervised for result in evaluation.results):
-        lines.append("†: supervised. The shipped reader learned mostly from model-labelled stories, and never from COPES.")
+        lines.append(
+            "†: supervised. The shipped reader learned mostly from model-labelled stories, and never from COPES."
+        )
     for result in evaluation.results:
         if fitted_on := result.settings.get("calibrated_on"):
             lines.append(f"{result.method} was calibrated on {', '.join(fitted_on)}: figures there are not held out.")

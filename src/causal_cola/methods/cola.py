@@ -8,9 +8,10 @@ import numpy as np
 from causal_cola.backends.runtime import Runtime
 from causal_cola.causal.effect import normalized_outcomes, treatment_effect
 from causal_cola.causal.matching import match_nearest, match_within
-from causal_cola.causal.propensity import distances, propensity_vectors
+from causal_cola.causal.propensity import distances, imbalance, propensity_vectors
+from causal_cola.causal.temporal import Floats
 from causal_cola.errors import ModelError
-from causal_cola.explanation import Evidence, Intervention
+from causal_cola.explanation import Balance, Evidence, Intervention
 from causal_cola.methods.base import Assessment
 from causal_cola.methods.degeneracy import degenerate_stages
 from causal_cola.progress import track
@@ -49,25 +50,25 @@ class Cola:
         """Equation 7 for one candidate."""
         event, matching = story.events[index], self.settings.matching
         texts = [alternative.text for alternative in alternatives]
-        gaps = np.zeros(len(texts))
+        gaps, propensities = np.zeros(len(texts)), None
         if texts and covariates:
             scores = score_both_ways(self.stages.temporal, covariates, [event, *texts])
-            gaps = distances(propensity_vectors(scores, self.settings.normalizations))
+            propensities = propensity_vectors(scores, self.settings.normalizations)
+            gaps = distances(propensities)
         if matching.epsilon is None:
             is_matched = match_nearest(gaps, matching.nearest)
         else:
             is_matched = match_within(gaps, matching.epsilon)
         matched = np.flatnonzero(is_matched).tolist()
 
-        raw = self.stages.outcome.score(story, index, [event, *(texts[number] for number in matched)])
-        outcomes = normalized_outcomes(np.asarray(raw.forward), raw.reverse, self.settings.normalizations)
-        if not (np.isfinite(gaps).all() and np.isfinite(outcomes).all()):
-            raise ModelError(f"a model gave a score that is not a number for event {index + 1}")
+        outcomes = self.outcomes(story, index, [event, *(texts[number] for number in matched)])
+        _require_numbers(gaps, index)
         outcome_of = dict(zip(matched, outcomes[1:].tolist(), strict=True))
         return Evidence(
             effect=treatment_effect(outcomes[0], outcomes[1:]),
             outcome=outcomes[0],
             covariates=covariates,
+            balance=_balance(propensities, matched) if propensities is not None and matched else None,
             interventions=[
                 Intervention(
                     text=texts[number],
@@ -80,9 +81,26 @@ class Cola:
             ],
         )
 
+    def outcomes(self, story: Story, index: int, variants: Sequence[str]) -> Floats:
+        raw = self.stages.outcome.score(story, index, variants)
+        outcomes = normalized_outcomes(np.asarray(raw.forward), raw.reverse, self.settings.normalizations)
+        _require_numbers(outcomes, index)
+        return outcomes
+
     def _count_causes(self, effects: list[float]) -> int:
         rule = self.settings.decision
         return sum(effect > rule.min_effect and effect >= rule.min_share * max(effects) for effect in effects)
+
+
+def _require_numbers(scores: Floats, index: int) -> None:
+    if not np.isfinite(scores).all():
+        raise ModelError(f"a model gave a score that is not a number for event {index + 1}")
+
+
+def _balance(propensities: Floats, matched: list[int]) -> list[Balance]:
+    everything = range(propensities.shape[1] - 1)
+    gaps = zip(imbalance(propensities, everything), imbalance(propensities, matched), strict=True)
+    return [Balance(before=before, after=after) for before, after in gaps]
 
 
 def build(settings: Settings, runtime: Runtime) -> Cola:

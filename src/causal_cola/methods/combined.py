@@ -9,7 +9,7 @@ from causal_cola.methods.base import Assessment, rank
 from causal_cola.methods.calibration import Calibration, Signals, load_calibration
 from causal_cola.methods.cola import Cola
 from causal_cola.methods.degeneracy import degenerate_stages
-from causal_cola.reader.model import ReaderModel
+from causal_cola.reader.model import ReaderModel, reader_model
 from causal_cola.settings import Settings
 from causal_cola.story import Story
 
@@ -31,7 +31,9 @@ class Combined:
         signals, evidence = self.gather(story)
         warnings = degenerate_stages(evidence, self.settings)
         if self.calibration.reader != self.reader.files.revision:
-            warnings.append("the probabilities were calibrated for another reader; `cola train calibration` refits them")
+            warnings.append(
+                "the probabilities were calibrated for another reader; `cola train calibration` refits them"
+            )
         return self.calibration.assess(signals, evidence, warnings)
 
     def gather(self, story: Story) -> tuple[Signals, list[Evidence | None]]:
@@ -47,5 +49,5 @@ class Combined:
 
 def build(settings: Settings, runtime: Runtime) -> Combined:
     calibration, runtime.revisions[settings.combined.calibration] = load_calibration(settings.combined.calibration)
-    reader = ReaderModel(settings.reader.model, runtime)
-    return Combined(reader, contextual.build(settings, runtime, reader), calibration, settings, runtime.seed)
+    reader = reader_model(settings.reader.model, runtime)
+    return Combined(reader, contextual.build(settings, runtime), calibration, settings, runtime.seed)

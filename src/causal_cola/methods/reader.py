@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from causal_cola.backends.runtime import Runtime
 from causal_cola.methods.base import Assessment
-from causal_cola.reader.model import ReaderModel
+from causal_cola.reader.model import ReaderModel, reader_model
 from causal_cola.settings import Settings
 from causal_cola.story import Story
 
@@ -24,4 +24,4 @@ class Reader:
 
 
 def build(settings: Settings, runtime: Runtime) -> Reader:
-    return Reader(ReaderModel(settings.reader.model, runtime))
+    return Reader(reader_model(settings.reader.model, runtime))

@@ -33,6 +33,10 @@ class CauseScores:
         return self.content + self.distance
 
 
+def reader_model(name: str, runtime: Runtime) -> "ReaderModel":
+    return runtime.shared(("reader", name), lambda: ReaderModel(name, runtime))
+
+
 class ReaderModel:
     def __init__(self, name: str, runtime: Runtime) -> None:
         self.files, self._cache = open_reader(find_files(name)), runtime.cache

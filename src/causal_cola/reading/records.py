@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from causal_cola.errors import InputError
+from causal_cola.errors import InputError, first_line, require_extra
 from causal_cola.reading.files import display_name, open_text
 from causal_cola.story import MAX_STORY_CHARACTERS
 
@@ -21,6 +21,7 @@ _CONTENT_COLUMN = re.compile(rf"story|text|events|e0|scores|{EVENT_COLUMN.patter
 _DOCUMENT_OPENING = re.compile(r"\s*(?:\{\s*$|\[\s*(?:$|[{\[\]]))")
 _ROW_OPENING = re.compile(r"""\s*(?:\{|\[\s*["\d-])""")
 _LINES_ABOVE_HEADER = 20
+_TEXT_SUFFIXES = (".txt", ".md")
 
 
 @dataclass(frozen=True)
@@ -32,19 +33,61 @@ class Record:
     fields: dict[str, Any] = field(default_factory=dict)
     problem: str | None = None
     number: int = 0  # among the rows, from 1
+    label: str | None = None  # where lines mean nothing
 
     @property
     def place(self) -> str:
-        return f"{self.source}, line {self.line}"
+        return f"{self.source}, {self.label or f'line {self.line}'}"
 
     def error(self, message: object) -> InputError:
         return InputError(f"{self.place}: {message}")
 
 
 def read_records(path: str | Path) -> Iterator[Record]:
-    """Stream a file's rows."""
-    with open_text(path) as text:
-        yield from parse_records(display_name(path), text)
+    """Stream a file's rows, or a folder's texts."""
+    if Path(path).is_dir():
+        yield from _texts_in(Path(path))
+    elif Path(path).suffix.lower() == ".parquet":
+        yield from _parquet_rows(Path(path))
+    else:
+        with open_text(path) as text:
+            yield from parse_records(display_name(path), text)
+
+
+def _texts_in(folder: Path) -> Iterator[Record]:
+    """One story a file, in the order that a file manager shows. Its id is its path in the folder."""
+    names = [path.relative_to(folder) for path in folder.rglob("*") if path.is_file()]
+    visible = [name for name in names if not any(part.startswith((".", "~$", "__MACOSX")) for part in name.parts)]
+    texts = sorted((name.as_posix() for name in visible if name.suffix.lower() in _TEXT_SUFFIXES), key=_natural)
+    if not texts:
+        raise InputError(f"{folder} holds no {' or '.join(_TEXT_SUFFIXES)} file")
+    if others := sorted({name.as_posix() for name in visible} - set(texts)):
+        logger.warning("%s: %d files are not text and are left out, such as %s", folder, len(others), others[0])
+    for number, name in enumerate(texts, 1):
+        record = Record(str(folder), 1, {"id": name}, number=number, label=name)
+        try:
+            with open_text(folder / name) as file:
+                record = replace(record, fields={"id": name, "text": file.read(MAX_STORY_CHARACTERS + 1)})
+        except InputError as error:
+            record = replace(record, problem=str(error).replace(str(folder / name), "it"))
+        yield record
+
+
+def _natural(name: str) -> tuple[str, str]:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.lower()), name
+
+
+def _parquet_rows(path: Path) -> Iterator[Record]:
+    require_extra("pyarrow", "parquet", "Parquet")
+    from pyarrow import ArrowException, parquet
+
+    try:
+        with parquet.ParquetFile(path) as file:
+            rows = (row for batch in file.iter_batches(1024) for row in batch.to_pylist())
+            for number, row in enumerate(rows, 1):
+                yield replace(_json_record(str(path), number, row), number=number, label=f"row {number}")
+    except (ArrowException, OSError) as error:
+        raise InputError(f"cannot read {path} as Parquet: {first_line(error)}") from error
 
 
 def parse_records(source: str, text: Iterator[str]) -> Iterator[Record]:

@@ -1,31 +1,46 @@
-"""An explanation as one self-contained HTML page."""
+"""An explanation or a graph as one self-contained HTML page."""
 
 import html
 import json
+from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from causal_cola.explanation import Explanation
-from causal_cola.report import phrases
+from causal_cola.graph import CausalGraph
+from causal_cola.report import drawing, phrases, trust
+from causal_cola.report.terminal import visible
 
 
-def render_page(explanation: Explanation) -> str:
+@cache
+def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("causal_cola.report"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        finalize=lambda value: visible(value) if type(value) is str else value,
     )
-    return environment.get_template("explanation.html").render(
+    environment.globals.update(phrases=phrases, drawing=drawing, trust=trust)
+    return environment
+
+
+def render_page(explanation: Explanation) -> str:
+    template = _environment().get_template("explanation.html")
+    return template.render(
         why=explanation,
-        phrases=phrases,
         candidates={candidate.index: candidate for candidate in explanation.candidates},
+        is_effect=drawing.scores_are_effects(explanation),
         settings=json.dumps(explanation.settings, indent=2),
     )
 
 
-def render_frame(explanation: Explanation) -> str:
+def render_graph(graph: CausalGraph) -> str:
+    first, template = graph.explanations[0], _environment().get_template("graph.html")
+    return template.render(graph=graph, is_effect=drawing.scores_are_effects(first))
+
+
+def in_frame(page: str) -> str:
     """For a notebook, whose styles and ours must not touch each other."""
-    page = html.escape(render_page(explanation))
-    return f'<iframe sandbox srcdoc="{page}" style="width:100%;height:40rem;border:0"></iframe>'
+    return f'<iframe sandbox srcdoc="{html.escape(page)}" style="width:100%;height:40rem;border:0"></iframe>'

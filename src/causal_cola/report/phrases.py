@@ -1,8 +1,12 @@
 """The plain words that the table and the page share."""
 
-from causal_cola.explanation import Candidate, Evidence, Explanation
+from collections.abc import Sequence
+from statistics import fmean
 
-CAVEAT = "This is a model's sense of what is plausible, not proof."
+from causal_cola.explanation import Balance, Candidate, Evidence, Explanation, WhatIf
+from causal_cola.graph import CausalGraph, Edge
+
+CAVEAT = "This is commonsense plausibility, as a model sees it, not proof."
 PARTS = (
     "Reader, Effect and Distance are what each added to the log-odds: a trained model's reading of the story, "
     "the drop in the outcome's chance when the event is replaced, and where the event stands."
@@ -10,19 +14,53 @@ PARTS = (
 
 # In log-odds. Below this, a probability moves by 2.5 points at most.
 _NEGLIGIBLE = 0.1
+_CONFIDENCE = ((0.85, "very likely"), (0.65, "likely"), (0.5, "only just more likely than not"), (0, "doubtful"))
 
 
 def percent(chance: float) -> str:
     return "<1%" if 0 < chance < 0.005 else ">99%" if 0.995 <= chance < 1 else f"{chance:.0%}"
 
 
+def strength(link: Candidate | Edge) -> str:
+    return f"{link.score:+z.3f}" if link.probability is None else percent(link.probability)
+
+
+def events(indices: Sequence[int]) -> str:
+    *others, last = (str(index + 1) for index in indices)
+    return f"events {', '.join(others)} and {last}" if others else f"event {last}"
+
+
 def verdict(explanation: Explanation) -> str:
-    numbers = [str(candidate.index + 1) for candidate in explanation.ranking if candidate.index in explanation.causes]
-    if not numbers:
-        return "No clear cause."
-    if len(numbers) == 1:
-        return f"Likeliest cause: event {numbers[0]}."
-    return f"Likeliest causes: events {', '.join(numbers[:-1])} and {numbers[-1]}."
+    causes = [candidate.index for candidate in explanation.ranking if candidate.index in explanation.causes]
+    return f"Likeliest cause{'s' * (len(causes) > 1)}: {events(causes)}." if causes else "No clear cause."
+
+
+def root_causes(graph: CausalGraph) -> str:
+    roots = graph.root_causes()
+    return f"Root cause{'s' * (len(roots) > 1)}: {events(roots)}." if roots else "No clear cause."
+
+
+def confidence(candidate: Candidate) -> str:
+    if candidate.probability is None:
+        return ""
+    words = next(words for least, words in _CONFIDENCE if candidate.probability >= least)
+    return f"({words}, {percent(candidate.probability)})"
+
+
+def nearest_miss(explanation: Explanation) -> str:
+    if not explanation.candidates:
+        return ""
+    best = explanation.ranking[0]
+    return f"Event {best.index + 1} comes nearest, at {strength(best)}. The cause may lie outside the story."
+
+
+def what_if(item: WhatIf) -> str:
+    return f"The outcome's chance would be {percent(item.outcome)}, against {percent(item.actual_outcome)} as told."
+
+
+def balance(gaps: Sequence[Balance]) -> str:
+    before, after = fmean(gap.before for gap in gaps), fmean(gap.after for gap in gaps)
+    return f"the mean gap over the covariates is {before:.2g} before matching, {after:.2g} after"
 
 
 def part_in_verdict(candidate: Candidate) -> str:

@@ -8,7 +8,8 @@ from rich.padding import Padding
 from rich.table import Table
 
 from causal_cola.explanation import Candidate, Evidence, Explanation
-from causal_cola.report.phrases import CAVEAT, PARTS, comparison, part_in_verdict, percent, unweighed, verdict
+from causal_cola.report import trust
+from causal_cola.report.phrases import CAVEAT, PARTS, comparison, part_in_verdict, percent, unweighed, verdict, what_if
 from causal_cola.report.terminal import plain
 
 _ALTERNATIVES_SHOWN = 3
@@ -23,10 +24,20 @@ def _parts(explanation: Explanation) -> Iterator[RenderableType]:
     yield plain(verdict(explanation))
     yield ""
     yield _ranking(explanation)
+    if later := len(explanation.events) - explanation.target - 1:
+        yield plain(f"The story goes on for {later} more event{'s' * (later > 1)}, which had no part in this.", "dim")
     for candidate in explanation.ranking:
         if candidate.evidence and candidate.index in explanation.causes:
             yield ""
             yield from _evidence(candidate, candidate.evidence)
+    for item in explanation.what_ifs or ():
+        yield ""
+        yield plain(f"What if, instead of event {item.index + 1}: {item.text}", "bold")
+        yield Padding(plain(what_if(item)), (0, 0, 0, 2))
+    if explanation.check:
+        yield ""
+        yield plain(f"Check: {trust.headline(explanation, explanation.check)}", "bold")
+        yield from (Padding(plain(line), (0, 0, 0, 2)) for line in trust.findings(explanation, explanation.check))
     if explanation.reply:
         yield ""
         yield plain(f"The model's reply: {explanation.reply.text}")

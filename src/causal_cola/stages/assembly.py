@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
+from causal_cola.backends.language_model import LanguageModel
 from causal_cola.backends.runtime import Runtime
-from causal_cola.settings import SHIPPED_TEMPORAL_MODEL, Settings
+from causal_cola.backends.server import ServerEngine
+from causal_cola.settings import SHIPPED_TEMPORAL_MODEL, Settings, StageModel
 from causal_cola.stages.covariates import CovariateSampler, PromptedCovariates
 from causal_cola.stages.interventions import InterventionGenerator, PromptedInterventions
 from causal_cola.stages.outcome import OutcomeModel, TemporalOutcome
@@ -34,12 +36,20 @@ def assemble(
     temporal = temporal or temporal_predictor(settings.matching.model, runtime)
     if outcome is None and settings.outcome.kind == "temporal":
         outcome = TemporalOutcome(temporal)
-    model = runtime.language_model
+
+    def model(stage: StageModel) -> LanguageModel:
+        if stage.server is None:
+            return runtime.language_model(stage.model)
+        limits = settings.server
+        return runtime.on_engine(
+            ServerEngine(stage.server, stage.model, limits.timeout, limits.retries, limits.concurrency)
+        )
+
     return Stages(
-        covariates or PromptedCovariates(model(settings.covariates.model), settings.covariates),
-        interventions or PromptedInterventions(model(settings.interventions.model), settings.interventions),
+        covariates or PromptedCovariates(model(settings.covariates), settings.covariates),
+        interventions or PromptedInterventions(model(settings.interventions), settings.interventions),
         temporal,
-        outcome or PromptedOutcome(model(settings.outcome.model), settings.outcome),
+        outcome or PromptedOutcome(model(settings.outcome), settings.outcome),
     )
 
 
@@ -48,6 +58,6 @@ def temporal_predictor(name: str, runtime: Runtime) -> TemporalPredictor:
     files = runtime.files(name, str(SHIPPED) if name == SHIPPED_TEMPORAL_MODEL else None)
     if not is_fast_predictor(files):
         return MaskedTemporalPredictor(runtime.masked_model(name), runtime.cache)
-    predictor = FastTemporalPredictor(files, runtime.cache)
+    predictor = runtime.shared(("fast", name), lambda: FastTemporalPredictor(files, runtime.cache))
     runtime.revisions[predictor.encoder.files.name] = predictor.encoder.files.revision
     return predictor

@@ -46,9 +46,9 @@ class PromptedCovariates:
             contexts = [(event,) for event in story.candidates]
         sampled = {context: self.before(context) for context in track(dict.fromkeys(contexts), "Covariates")}
         stamps = [sampled[context] for context in contexts]
-        if self._settings.sampler != "union":
-            return stamps
-        return [merge_evenly(stamps[: index + 1], self._settings.at_most) for index in range(len(stamps))]
+        if self._settings.sampler == "union":
+            stamps = [merge_evenly(stamps[: index + 1], self._settings.at_most) for index in range(len(stamps))]
+        return [distinct([*(self._settings.own or ()), *sampled]) for sampled in stamps]
 
     def before(self, events: Sequence[str]) -> list[str]:
         """Whole, distinct sentences that precede all of `events`, drawn until there are enough."""

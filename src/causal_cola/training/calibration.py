@@ -66,7 +66,9 @@ def calibrate(
     folds = {story: _fold(story, reasoner.seed) for story in signals}
     without = [fitted([example for example in examples if folds[example.story] != fold]) for fold in range(FOLDS)]
     held_out = _HeldOut({story: without[fold].assess(signals[story]) for story, fold in folds.items()})
-    checks = [evaluate(source, held_out, split=own, seed=reasoner.seed) for source, own in zip(data, splits, strict=True)]
+    checks = [
+        evaluate(source, held_out, split=own, seed=reasoner.seed) for source, own in zip(data, splits, strict=True)
+    ]
     return fitted(examples), checks
 
 

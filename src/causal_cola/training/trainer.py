@@ -1,16 +1,14 @@
 """What every kind of training asks of transformers' Trainer."""
 
-import importlib.util
 import sys
 from typing import Any
 
-from causal_cola.errors import InputError, ModelError
+from causal_cola.errors import InputError, require_extra
 from causal_cola.training.workspace import Workspace
 
 
 def check_trainable(checkpoint_every: int) -> None:
-    if importlib.util.find_spec("accelerate") is None:
-        raise ModelError("training needs an extra: pip install '.[train]' in the project's folder")
+    require_extra("accelerate", "train", "training")
     if checkpoint_every < 1:
         raise InputError("checkpoints must be at least one step apart")
 
