@@ -74,7 +74,7 @@ def test_twins_count_only_when_right_both_ways(write_rows):
         ({}, "combined"),
         ({"settings": {"matching.epsilon": 0.1, "normalizations": "SQ"}}, "combined"),
         ({"settings": {"outcome.kind": "temporal", "normalizations": "E"}}, "cola"),
-        ({"settings": {"decision.min_effect": 0.5}}, "cola"),
+        ({"settings": {"decision.min_effect": 0.02}}, "cola"),
         ({"stages": {"temporal": object()}}, "cola"),
     ],
 )
@@ -85,7 +85,7 @@ def test_what_only_cola_reads_still_selects_it(arguments, method):
 def test_a_methods_own_defaults_yield_to_the_users(tmp_path):
     (tmp_path / "mine.toml").write_text("[matching]\nnearest = 10")
     reasoners = [Reasoner(), Reasoner("cola"), Reasoner(preset=tmp_path / "mine.toml"), Reasoner(preset=Settings())]
-    assert [reasoner.settings.matching.nearest for reasoner in reasoners] == [4, 10, 10, 10]
+    assert [reasoner.settings.matching.nearest for reasoner in reasoners] == [4, 10, 10, 4]
 
 
 @pytest.mark.parametrize(
@@ -104,7 +104,10 @@ def test_the_default_weighs_its_shortlist_and_the_parts_add_up():
     assert (why.method, why.ranking[0].index, why.warnings) == ("combined", 2, [])
     assert 2 in why.causes and Explanation.from_json(why.to_json()) == why
     assert sum(candidate.evidence is not None for candidate in why.candidates) == 4
-    assert "likeliest 4 of 6" in " ".join(str(why).split()) and "likeliest 4 of 6" in why.to_html()
+    assert "4 of the 6" in " ".join(str(why).split()) and "4 of the 6" in why.to_html()
+    five = reasoner.explain(KITCHEN, top_k=5)
+    assert all(five.candidates[index].evidence for index in five.causes)
+    assert [item.score for item in five.candidates] == [item.score for item in why.candidates]
     weight = json.loads(SHIPPED.read_text())["weights"]["effect"]
     for candidate in why.candidates:
         assert sum(dict(candidate.contributions).values()) == approx(candidate.score)

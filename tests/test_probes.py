@@ -80,7 +80,7 @@ def test_the_placebo_catches_a_method_that_only_reads_position():
         def assess(self, story, top_k):
             return Assessment([float("hatch" in event) for event in story.candidates])
 
-    assert "The answer holds." in str(Reasoner(Hatch()).explain(STORY, check=True))
+    assert "passes the placebo" in str(Reasoner(Hatch()).explain(STORY, check=True))
 
 
 @pytest.mark.models

@@ -158,3 +158,7 @@ def test_one_story_from_json_or_text(tmp_path, content):
 
 def test_limits_stand_above_real_use():
     assert Story.of([" ".join(["wonderful"] * 100)] * 200).target == 199
+
+
+def test_a_code_fence_is_no_event():
+    assert split_events("```text\n- Al ran.\n- He fell.\n```") == ["Al ran.", "He fell."]

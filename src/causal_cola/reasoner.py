@@ -101,7 +101,10 @@ class Reasoner:
         story = _as_story(events_or_text, target, split)
         story.check_top_k(top_k)
         additions: dict[str, Any] = {}
-        if alternatives := [story.check_alternative(index, text) for index, text in what_ifs]:
+        pairs = list(what_ifs.items() if isinstance(what_ifs, Mapping) else what_ifs)
+        if not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in pairs):
+            raise InputError("what_ifs is a list of (index, text) pairs")
+        if alternatives := [story.check_alternative(index, text) for index, text in pairs]:
             from causal_cola.probes.what_if import score_what_if
 
             additions["what_ifs"] = [score_what_if(self.implementation, story, *item) for item in alternatives]
@@ -122,16 +125,17 @@ class Reasoner:
     ) -> CausalGraph:
         """The causes of every event or, with `target`, of it and of all that led to it."""
         story = _as_story(events_or_text, target, split)
-        last = len(story.events) - 1 if target is None else story.target
-        Story(story.events, last).check_top_k(top_k)
+        story.check_top_k(top_k)
+        last = story.target
+        is_whole = target is None and last == len(story.events) - 1
         wanted, explanations = {last}, []
         for index in track(range(last, 0, -1), "Events"):
-            if target is None or index in wanted:
+            if is_whole or index in wanted:
                 explanations.append(self.explain(Story(story.events, index), top_k=top_k and min(top_k, index)))
                 wanted.update(explanations[-1].causes)
         return CausalGraph(
             events=list(story.events),
-            target=None if target is None else last,
+            target=None if is_whole else last,
             method=self.method,
             explanations=explanations[::-1],
         )
@@ -148,6 +152,7 @@ class Reasoner:
             stages=self._stages,
         )
         if other.settings.engine == self.settings.engine:
+            _ = self.implementation  # so that each records its own models' revisions
             other._runtime = self._runtime.with_seed(other.seed)
         return other
 

@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
+from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
@@ -28,6 +29,7 @@ def _plain_address(server: str) -> str:
     # Settings are copied into results, so the address must not carry a secret.
     if not re.fullmatch(r"https?://[^\s@?#]+", server):
         raise ValueError("give an http(s) address with no password or query; a key goes in OPENAI_API_KEY")
+    _ = urlsplit(server).port  # raises if it is no number
     return server
 
 
@@ -212,11 +214,11 @@ def load_settings(
 ) -> Settings:
     """A preset, or a TOML file of departures from "laptop", with `changes` (nested or dotted) on top.
 
-    `defaults` are a method's own, for whatever a named preset or a file leaves unsaid.
+    `defaults` are a method's own, for whatever the preset leaves unsaid.
     """
     values = _merged({}, defaults or {})
     if isinstance(preset, Settings):
-        values = preset.model_dump()
+        values = _merged(values, preset.model_dump(exclude_unset=True))
     elif str(preset) in PRESETS:
         values = _merged(values, PRESETS[str(preset)].model_dump(exclude_unset=True))
     elif Path(preset).suffix.lower() == ".toml":

@@ -49,6 +49,7 @@ class Cache:
     def __init__(self, folder: Path | None = None) -> None:
         self._folder = folder
         self._store: Any = None
+        self._size_limit = size_limit()
 
     def one(self, key: object, compute: Callable[[], Any]) -> Any:
         return self.each(key, [None], lambda _: [compute()])[0]
@@ -92,7 +93,7 @@ class Cache:
             shutil.rmtree(own.parent)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"_folder": self._folder, "_store": None}
+        return {**vars(self), "_store": None}
 
     @contextmanager
     def _opened(self) -> Iterator[Any]:
@@ -100,7 +101,7 @@ class Cache:
             if self._store is None and self._folder is not None:
                 import diskcache
 
-                self._store = diskcache.Cache(str(self._folder / f"v{FORMAT_VERSION}"), size_limit=size_limit())
+                self._store = diskcache.Cache(str(self._folder / f"v{FORMAT_VERSION}"), size_limit=self._size_limit)
         except (OSError, sqlite3.Error) as error:
             self._give_up(error)
         try:

@@ -24,7 +24,7 @@ class Runtime:
     def with_seed(self, seed: int) -> "Runtime":
         """Other samples from the same loaded models."""
         other = copy.copy(self)
-        other.seed = seed
+        other.seed, other.revisions = seed, dict(self.revisions)
         return other
 
     def shared(self, key: Hashable, make: Callable[[], T]) -> T:

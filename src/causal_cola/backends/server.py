@@ -6,8 +6,8 @@ answer's opening is asked for in words, since they disagree on continuing a begu
 
 import os
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
+from multiprocessing.pool import ThreadPool
 from typing import Any, TypeVar
 
 import numpy as np
@@ -56,9 +56,9 @@ class ServerSampler:
         import openai
 
         # A server's own error text may quote the key, so it is never passed on.
-        pool = ThreadPoolExecutor(self._concurrency)
         try:
-            return list(pool.map(ask, questions))
+            with ThreadPool(self._concurrency) as pool:  # unlike an executor's, its threads do not hold up Ctrl-C
+                return list(pool.imap(ask, questions))
         except openai.APIStatusError as error:
             problem = f"answered {error.status_code} for model {self._model!r}"
         except openai.APITimeoutError:
@@ -67,8 +67,6 @@ class ServerSampler:
             problem = "cannot be reached"
         except (openai.APIError, AttributeError, IndexError, TypeError, ValueError):
             problem = "did not send a chat completion"
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
         raise self._failure(problem)
 
     def _failure(self, problem: str) -> ModelError:

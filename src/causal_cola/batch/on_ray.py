@@ -4,19 +4,21 @@ import json
 import logging
 import os
 import pickle
+import secrets
 import site
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 from causal_cola.batch.answers import Answerer, Row
 from causal_cola.errors import ColaError, ModelError, first_line
 from causal_cola.reading.records import Record
 
 _MOST_BLOCKS = 2_000
+_QUIET: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
 
 
 class _Worker:
@@ -69,30 +71,48 @@ def answer_on_ray(answerer: Answerer, groups: Iterator[list[Record]], workers: i
 @contextmanager
 def _cluster() -> Iterator[Any]:
     """The caller's own Ray session, the cluster at RAY_ADDRESS, or else a private one on loopback."""
-    if not os.environ.get("RAY_ADDRESS"):
-        os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # on Linux too, it means loopback only
-    import ray
-    import ray.data
-
-    if ray.is_initialized():
-        yield ray
+    if "ray" in sys.modules and sys.modules["ray"].is_initialized():
+        yield sys.modules["ray"]
         return
-    quiet: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
-    with tempfile.TemporaryDirectory(prefix="cola-ray-") as scratch:
+    is_private = not os.environ.get("RAY_ADDRESS")
+    private = {
+        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on Linux too, it means loopback only; read on import
+        "RAY_USAGE_STATS_ENABLED": "0",
+        "RAY_AUTH_MODE": "token",
+        "RAY_AUTH_TOKEN": secrets.token_hex(32),
+    }
+    with _environment(private if is_private else {}), tempfile.TemporaryDirectory() as scratch:
+        import ray
+
         try:
-            if os.environ.get("RAY_ADDRESS"):
-                ray.init(**quiet)
-            else:
-                # Even with its usage reports off, Ray asks the cloud metadata addresses where it runs,
-                # unless its home folder holds this file. The workers get the real home back.
-                (Path(scratch) / "ray_bootstrap_config.yaml").write_text("{}\n")
-                real = dict.fromkeys(("HOME", "USERPROFILE"), str(Path.home()))
-                private = {"RAY_USAGE_STATS_ENABLED": "0", "PYTHONUSERBASE": site.getuserbase()}
-                with patch.dict(os.environ, {**private, **dict.fromkeys(real, scratch)}):
-                    ray.init(address="local", include_dashboard=False, runtime_env={"env_vars": real}, **quiet)
-        except (ConnectionError, ValueError, RuntimeError) as error:
-            raise ModelError(f"cannot start or reach Ray: {first_line(error)}") from error
-        try:
+            try:
+                if is_private:
+                    _start_private(ray, Path(scratch))
+                else:
+                    ray.init(**_QUIET)
+            except (ConnectionError, ValueError, RuntimeError, ray.exceptions.RayError) as error:
+                raise ModelError(f"cannot start or reach Ray: {first_line(error)}") from error
             yield ray
         finally:
             ray.shutdown()
+
+
+def _start_private(ray: Any, home: Path) -> None:
+    """Even with its usage reports off, Ray asks the cloud metadata addresses where it is running, unless
+    its home folder holds a cluster's configuration. So it gets a home that does; the workers keep ours."""
+    (home / "ray_bootstrap_config.yaml").write_text("{}\n")
+    ours = dict.fromkeys(("HOME", "USERPROFILE"), str(Path.home()))
+    with _environment({"PYTHONUSERBASE": site.getuserbase(), **dict.fromkeys(ours, str(home))}):
+        ray.init(address="local", include_dashboard=False, runtime_env={"env_vars": ours}, **_QUIET)
+
+
+@contextmanager
+def _environment(changes: dict[str, str]) -> Iterator[None]:
+    before = {name: os.environ[name] for name in changes if name in os.environ}
+    os.environ.update(changes)
+    try:
+        yield
+    finally:
+        for name in changes:
+            os.environ.pop(name, None)
+        os.environ.update(before)

@@ -4,6 +4,7 @@ import itertools
 import json
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 from pyarrow import parquet
@@ -52,6 +53,12 @@ def write_parquet(lines: Path, output: Path) -> None:
         draft = Path(scratch) / output.name
         with parquet.ParquetWriter(draft, SCHEMA) as writer:
             while rows := [json.loads(line) for line in itertools.islice(file, _ROWS_A_GROUP)]:
-                flat = [{**row, "settings": json.dumps(row["settings"]) if "settings" in row else None} for row in rows]
+                flat = list(map(_flat, rows))
                 writer.write_table(pa.Table.from_pylist(flat, SCHEMA))
         draft.replace(output)
+
+
+def _flat(row: dict[str, Any]) -> dict[str, Any]:
+    """A file's name, and so an id, may hold bytes that are not text, which Parquet refuses."""
+    texts = {name: row[name].encode(errors="backslashreplace").decode() for name in ("id", "error") if row.get(name)}
+    return {**row, **texts, "settings": json.dumps(row["settings"]) if "settings" in row else None}

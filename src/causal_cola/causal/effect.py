@@ -11,7 +11,7 @@ def require_reverse(normalizations: Collection[str], has_reverse: bool) -> None:
     if not has_reverse and ("C" in normalizations or "E" in normalizations):
         raise InputError(
             "normalisations C and E need the outcome scored in reverse, which this outcome model cannot do; "
-            "set outcome.kind=temporal"
+            "use the method cola with outcome.kind=temporal"
         )
 
 

@@ -35,8 +35,13 @@ def _options(version: bool = typer.Option(False, "--version", help="Show the ver
 
 
 class _Notices(logging.Handler):
+    _last = ""
+
     def emit(self, record: logging.LogRecord) -> None:
-        _say(("warning: " if record.levelno >= logging.WARNING else "") + record.getMessage())
+        message = ("warning: " if record.levelno >= logging.WARNING else "") + record.getMessage()
+        if message != self._last:  # a batch reads its input twice
+            _say(message)
+        self._last = message
 
 
 def _say(message: str) -> None:

@@ -60,9 +60,12 @@ SUPERVISED = frozenset({"combined", "reader", "contextual"})
 
 def default_method(settings: "Settings", has_own_stages: bool) -> str:
     """Whoever changes what only `cola` reads means `cola`."""
-    usual = type(settings)()
-    is_for_cola = has_own_stages or (settings.outcome, settings.decision) != (usual.outcome, usual.decision)
-    return "cola" if is_for_cola else DEFAULT_METHOD
+    given = settings.model_dump(exclude_unset=True).keys()
+    if not (has_own_stages or given & {"outcome", "decision"}):
+        return DEFAULT_METHOD
+    if given & {"reader", "contextual", "combined"}:
+        raise InputError(f"some of these settings are for cola and some for {DEFAULT_METHOD}; name the method")
+    return "cola"
 
 
 def method_name(given: str) -> str:

@@ -12,7 +12,7 @@ from pydantic import Field
 from causal_cola.backends.cache import digest
 from causal_cola.causal.temporal import Floats, logistic
 from causal_cola.errors import InputError
-from causal_cola.explanation import Contributions, Evidence
+from causal_cola.explanation import Contributions
 from causal_cola.methods.base import Assessment
 from causal_cola.reader.model import CauseScores
 from causal_cola.settings import SHIPPED_CALIBRATION, Frozen, validated
@@ -69,9 +69,7 @@ class Calibration(Frozen):
     weights: Weights
     threshold: float = Field(default=0.5, ge=0, le=1)
 
-    def assess(
-        self, signals: Signals, evidence: Sequence[Evidence | None] | None = None, warnings: Sequence[str] = ()
-    ) -> Assessment:
+    def assess(self, signals: Signals) -> Assessment:
         terms = signals.table * [getattr(self.weights, name) for name in SIGNALS]
         parts = np.array(list(SIGNALS.values()))
         log_odds = terms.sum(axis=1)
@@ -79,8 +77,6 @@ class Calibration(Frozen):
         return Assessment(
             log_odds.tolist(),
             count=int((probabilities > self.threshold).sum()),
-            evidence=evidence,
-            warnings=warnings,
             probabilities=probabilities.tolist(),
             contributions=[
                 Contributions(**{part: row[parts == part].sum() for part in Contributions.model_fields})

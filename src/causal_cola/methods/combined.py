@@ -1,6 +1,6 @@
 """The default: the reader, the contextual effect and distance, joined into a calibrated probability."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from causal_cola.backends.runtime import Runtime
 from causal_cola.explanation import Evidence
@@ -29,12 +29,16 @@ class Combined:
 
     def assess(self, story: Story, top_k: int | None = None) -> Assessment:
         signals, evidence = self.gather(story)
-        warnings = degenerate_stages(evidence, self.settings)
+        verdict = self.calibration.assess(signals)
+        # Every cause gets its evidence, though off the shortlist that has no part in the score.
+        causes = rank(story, verdict.scores, self.seed)[: top_k or verdict.count]
+        late = sorted(index for index in causes if evidence[index] is None)
+        for index, item in zip(late, self.effects.weigh(story, late) if late else (), strict=True):
+            evidence[index] = item
+        warnings = degenerate_stages(evidence, self.settings, "so the effect had no part in the verdict")
         if self.calibration.reader != self.reader.files.revision:
-            warnings.append(
-                "the probabilities were calibrated for another reader; `cola train calibration` refits them"
-            )
-        return self.calibration.assess(signals, evidence, warnings)
+            warnings.append("the probabilities were calibrated for another reader; see `cola train calibration`")
+        return replace(verdict, evidence=evidence, warnings=warnings)
 
     def gather(self, story: Story) -> tuple[Signals, list[Evidence | None]]:
         """Sampling is the slow part, so only the reader's likeliest candidates get an effect."""

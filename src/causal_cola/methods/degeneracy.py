@@ -7,19 +7,24 @@ from causal_cola.settings import Settings
 
 _FEW = 5
 _FLAT = 1e-6
+_UNCONTROLLED = "so the effect is the bare chance of the outcome, which overstates it"
 
 
-def degenerate_stages(evidence: Sequence[Evidence | None], settings: Settings) -> list[str]:
-    """One warning for each kind of trouble, naming its events, counted from 1."""
+def degenerate_stages(
+    evidence: Sequence[Evidence | None], settings: Settings, uncontrolled: str = _UNCONTROLLED
+) -> list[str]:
+    """One warning for each kind of trouble, naming its events, counted from 1.
+
+    `uncontrolled` says what follows from having no match.
+    """
     affected: dict[str, list[str]] = {}
     for number, item in enumerate(evidence, 1):
-        for trouble in _troubles(item, settings) if item else ():
+        for trouble in _troubles(item, settings, uncontrolled) if item else ():
             affected.setdefault(trouble, []).append(str(number))
     return [f"event{'s' * (len(numbers) > 1)} {', '.join(numbers)}: {trouble}" for trouble, numbers in affected.items()]
 
 
-def _troubles(evidence: Evidence, settings: Settings) -> Iterator[str]:
-    uncontrolled = "so the effect is the bare chance of the outcome, which overstates it"
+def _troubles(evidence: Evidence, settings: Settings, uncontrolled: str) -> Iterator[str]:
     interventions, matched = evidence.interventions, evidence.matched
     if not interventions:
         yield f"no usable alternative was sampled, {uncontrolled}"

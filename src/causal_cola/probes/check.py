@@ -19,6 +19,9 @@ _PLACEBOS = (
     "Somebody overseas alphabetised a shelf of atlases.",
 )
 
+# Its kind, its description, the settings that it changes, and its seed.
+_Variation = tuple[Any, str, dict[str, Any], int]
+
 
 def run_check(reasoner: "Reasoner", why: Explanation) -> Check:
     story, top_k = Story.of(why.events, why.target), why.settings.get("top_k")
@@ -30,11 +33,15 @@ def run_check(reasoner: "Reasoner", why: Explanation) -> Check:
     return Check(reruns=reruns, placebo=_placebo(reasoner, story, top_k))
 
 
-def _variations(reasoner: "Reasoner", why: Explanation) -> Iterator[tuple[Any, str, dict[str, Any], int]]:
+def _variations(reasoner: "Reasoner", why: Explanation) -> Iterator[_Variation]:
     evidence = [candidate.evidence for candidate in why.candidates if candidate.evidence]
-    if not evidence:
-        return
     seed, matching = reasoner.seed, reasoner.settings.matching
+    other_seeds: list[_Variation] = [
+        ("seed", f"seed {other}", {}, other) for other in range(seed + 1, seed + 1 + _OTHER_SEEDS)
+    ]
+    if reasoner.own_method or not evidence:  # our settings do not reach a user's own method
+        yield from other_seeds if reasoner.method == "random" else ()
+        return
     if matching.epsilon is None:
         for count in sorted({max(1, matching.nearest // 2), 2 * matching.nearest} - {matching.nearest}):
             yield "threshold", f"matching the nearest {count}", {"matching.nearest": count}, seed
@@ -46,8 +53,7 @@ def _variations(reasoner: "Reasoner", why: Explanation) -> Iterator[tuple[Any, s
     for stage, name in (("covariates", "covariates"), ("interventions", "alternatives")):
         if half := max(len(getattr(item, stage)) for item in evidence) // 2:
             yield "subsample", f"at most {half} {name}", {f"{stage}.at_most": half}, seed
-    for other in range(seed + 1, seed + 1 + _OTHER_SEEDS):
-        yield "seed", f"seed {other}", {}, other
+    yield from other_seeds
 
 
 def _placebo(reasoner: "Reasoner", story: Story, top_k: int | None) -> Placebo | None:

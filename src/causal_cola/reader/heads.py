@@ -9,6 +9,8 @@ from causal_cola.reader.folder import HEADS_FILE
 
 Singles = NDArray[np.float32]
 
+# An ending is likelier the better some earlier event accounts for it.
+SUPPORT_WEIGHT = 0.7
 _LAYERS = ("norm", "pair", "cause", "ending", "chance")
 
 
@@ -36,7 +38,7 @@ class Heads:
         pairs = np.hstack([causes, np.broadcast_to(outcome, causes.shape), causes * outcome])
         as_causes = self._linear("cause", np.maximum(self._linear("pair", pairs), 0))
         as_ending = self._linear("chance", np.maximum(self._linear("ending", outcome), 0))
-        return as_causes[:, 0].tolist(), float(as_ending[0])
+        return as_causes[:, 0].tolist(), float(as_ending[0] + SUPPORT_WEIGHT * np.logaddexp.reduce(as_causes[:, 0]))
 
     def _linear(self, name: str, inputs: Singles) -> Singles:
         weights, bias = self._layers[name]

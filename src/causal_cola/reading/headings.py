@@ -11,7 +11,7 @@ BULLET = re.compile(r"(?:[-*+•–]|\(?\d{1,3}[.)])\s+")
 SENTENCE_END = re.compile(r"""[.!?…]["'”’)\]]*$""")
 _TIME = re.compile(r"\[?(?:\d{1,2}:\d\d|\d{4}-\d\d-\d\d)")
 _HEADING = re.compile(r"\s*#{1,6}\s")
-_RULE = re.compile(r"([-=*_])(?:\s*\1){2,}")
+_RULE = re.compile(r"([-=*_])(?:\s*\1){2,}|(?:```|~~~)\w*")  # or a code fence
 _FRONT_MATTER = re.compile(r"---\n(?:[\w-]+:.*\n)+---$", re.MULTILINE)
 _MAX_TITLE_WORDS = 12
 _MAX_TITLE_LINES = 3

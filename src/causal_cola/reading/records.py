@@ -62,7 +62,7 @@ def _texts_in(folder: Path) -> Iterator[Record]:
     if not texts:
         raise InputError(f"{folder} holds no {' or '.join(_TEXT_SUFFIXES)} file")
     if others := sorted({name.as_posix() for name in visible} - set(texts)):
-        logger.warning("%s: %d files are not text and are left out, such as %s", folder, len(others), others[0])
+        logger.warning("%s: only text files are read, which leaves out %d, such as %s", folder, len(others), others[0])
     for number, name in enumerate(texts, 1):
         record = Record(str(folder), 1, {"id": name}, number=number, label=name)
         try:
@@ -86,7 +86,7 @@ def _parquet_rows(path: Path) -> Iterator[Record]:
             rows = (row for batch in file.iter_batches(1024) for row in batch.to_pylist())
             for number, row in enumerate(rows, 1):
                 yield replace(_json_record(str(path), number, row), number=number, label=f"row {number}")
-    except (ArrowException, OSError) as error:
+    except (ArrowException, OSError, OverflowError, ValueError) as error:
         raise InputError(f"cannot read {path} as Parquet: {first_line(error)}") from error
 
 

@@ -8,6 +8,8 @@ from causal_cola.report.phrases import strength
 from causal_cola.report.terminal import visible
 
 _LABEL_WIDTH = 36
+# A full stop, a clock time's colon and a figure's signs are spared, to keep the source readable.
+_MERMAID_SYNTAX = re.compile(r"(?!\.(?:[ \d]|$)|(?<=\d)(?::(?:\d\d)? |%$)|[+-]\d)(?:[^\w ,?'\x80-\U0010ffff]|_)")
 
 
 def as_mermaid(graph: CausalGraph) -> str:
@@ -36,7 +38,7 @@ def _label(graph: CausalGraph, index: int) -> list[str]:
 
 def _mermaid(text: str) -> str:
     """Too many characters mean something to Mermaid to list, so all but the harmless become entity codes."""
-    return re.sub(r"[^\w ,?'\x80-\U0010ffff]|_", lambda found: f"#{ord(found[0])};", text)
+    return _MERMAID_SYNTAX.sub(lambda found: f"#{ord(found[0])};", text)
 
 
 def _dot(text: str) -> str:

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import log1p
 
-from causal_cola.explanation import Candidate, Explanation
+from causal_cola.explanation import Balance, Candidate, Evidence, Explanation
 from causal_cola.graph import Edge
 
 _FAINTEST_ARC = 0.15
@@ -19,6 +20,27 @@ class Arc:
     reach: float
     weight: float
     is_named: bool = True
+
+
+@dataclass(frozen=True)
+class BalanceRow:
+    """`before` and `after` are the gaps' places on the figure's axis, from 0 to 1."""
+
+    text: str
+    gap: Balance
+    before: float
+    after: float
+
+
+def balance_rows(evidence: Evidence) -> list[BalanceRow]:
+    """The widest gaps first. They are ratios, and one can be a hundred times the rest."""
+    gaps = evidence.balance or []
+    widest = log1p(max(1, *(max(gap.before, gap.after) for gap in gaps)))
+    rows = [
+        BalanceRow(text, gap, log1p(gap.before) / widest, log1p(gap.after) / widest)
+        for text, gap in zip(evidence.covariates, gaps, strict=True)
+    ]
+    return sorted(rows, key=lambda row: -max(row.before, row.after))
 
 
 def weight(candidate: Candidate | Edge, is_effect: bool) -> float:

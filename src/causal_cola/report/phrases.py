@@ -9,12 +9,12 @@ from causal_cola.graph import CausalGraph, Edge
 CAVEAT = "This is commonsense plausibility, as a model sees it, not proof."
 PARTS = (
     "Reader, Effect and Distance are what each added to the log-odds: a trained model's reading of the story, "
-    "the drop in the outcome's chance when the event is replaced, and where the event stands."
+    "how far that model's chance for the outcome drops when the event is replaced, and where the event stands."
 )
 
 # In log-odds. Below this, a probability moves by 2.5 points at most.
 _NEGLIGIBLE = 0.1
-_CONFIDENCE = ((0.85, "very likely"), (0.65, "likely"), (0.5, "only just more likely than not"), (0, "doubtful"))
+_CONFIDENCE = ((0.85, "very likely"), (0.65, "likely"), (0.5, "more likely than not"), (0, "doubtful"))
 
 
 def percent(chance: float) -> str:
@@ -48,10 +48,16 @@ def confidence(candidate: Candidate) -> str:
 
 
 def nearest_miss(explanation: Explanation) -> str:
-    if not explanation.candidates:
+    if not any(candidate.probability is not None or candidate.evidence for candidate in explanation.candidates):
         return ""
     best = explanation.ranking[0]
     return f"Event {best.index + 1} comes nearest, at {strength(best)}. The cause may lie outside the story."
+
+
+def held_fixed(explanation: Explanation) -> str:
+    if explanation.settings.get("contextual", {}).get("later_events") != "keep":
+        return ""
+    return "The rest of the story is kept as told, so an event that works through a later one shows little effect."
 
 
 def what_if(item: WhatIf) -> str:
@@ -69,7 +75,7 @@ def part_in_verdict(candidate: Candidate) -> str:
         return ""
     added = candidate.contributions.effect
     if abs(added) < _NEGLIGIBLE:
-        return "This had next to no part in the verdict."
+        return f"This had {'next to ' * bool(added)}no part in the verdict."
     return f"This {'added' if added > 0 else 'took'} {abs(added):.2f} {'to' if added > 0 else 'off'} its log-odds."
 
 
@@ -77,7 +83,7 @@ def unweighed(explanation: Explanation) -> str:
     weighed = sum(candidate.evidence is not None for candidate in explanation.candidates)
     if weighed in (0, len(explanation.candidates)):
         return ""
-    return f"Alternatives were tried only for the reader's likeliest {weighed} of {len(explanation.candidates)} events."
+    return f"Alternatives were tried only for the likeliest {weighed} of the {len(explanation.candidates)} events."
 
 
 def comparison(evidence: Evidence) -> str:

@@ -9,7 +9,17 @@ from rich.table import Table
 
 from causal_cola.explanation import Candidate, Evidence, Explanation
 from causal_cola.report import trust
-from causal_cola.report.phrases import CAVEAT, PARTS, comparison, part_in_verdict, percent, unweighed, verdict, what_if
+from causal_cola.report.phrases import (
+    CAVEAT,
+    PARTS,
+    comparison,
+    held_fixed,
+    part_in_verdict,
+    percent,
+    unweighed,
+    verdict,
+    what_if,
+)
 from causal_cola.report.terminal import plain
 
 _ALTERNATIVES_SHOWN = 3
@@ -42,8 +52,10 @@ def _parts(explanation: Explanation) -> Iterator[RenderableType]:
         yield ""
         yield plain(f"The model's reply: {explanation.reply.text}")
     yield ""
-    if any(candidate.contributions for candidate in explanation.candidates):
-        yield plain(f"{PARTS} {unweighed(explanation)}", "dim")
+    if parts := next((candidate.contributions for candidate in explanation.candidates), None):
+        yield plain(f"{PARTS} Every event starts from {parts.baseline:+z.2f}. {unweighed(explanation)}", "dim")
+    if explanation.what_ifs and held_fixed(explanation):
+        yield plain(held_fixed(explanation), "dim")
     has_evidence = any(candidate.evidence for candidate in explanation.candidates)
     yield plain(f"Method: {explanation.method}. {CAVEAT if has_evidence else 'It gives no counterfactuals.'}", "dim")
 

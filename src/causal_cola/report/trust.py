@@ -6,7 +6,9 @@ from causal_cola.report.phrases import events
 
 def agrees(why: Explanation, run: Rerun | Placebo) -> bool:
     """The same causes, led by the same one. Where there is no cause, the order of the rest is no part of the answer."""
-    return run.causes == why.causes and (not why.causes or run.ranking[0] == why.ranking[0].index)
+    # The placebo pushes the real events further back, which alone may cost a borderline cause its place.
+    is_alike = isinstance(run, Placebo) or run.causes == why.causes
+    return is_alike and (not why.causes or run.ranking[0] == why.ranking[0].index)
 
 
 def holds(why: Explanation, check: Check) -> bool:
@@ -19,7 +21,7 @@ def headline(why: Explanation, check: Check) -> str:
     if not (check.reruns or check.placebo):
         return "No check applies."
     if holds(why, check):
-        return "The answer holds."
+        return "The answer holds." if check.reruns else "The answer passes the placebo, the only check that applies."
     runs: list[Rerun | Placebo] = [*check.reruns, *([check.placebo] if check.placebo else [])]
     is_fooled = check.placebo is not None and check.placebo.is_cause
     if why.causes and not is_fooled and all(run.ranking[0] == why.ranking[0].index for run in runs):
@@ -41,7 +43,7 @@ def findings(why: Explanation, check: Check) -> list[str]:
         if any(candidate.contributions for candidate in why.candidates):
             lines.append("Those reruns vary only the effect; the reader's part is the same in each.")
     else:
-        lines.append(f"{why.method} matches no alternatives, so there was nothing to rerun.")
+        lines.append(f"{why.method} has no threshold or samples to vary.")
     if placebo := check.placebo:
         judged = "was wrongly called a cause" if placebo.is_cause else "was rightly not called a cause"
         lines.append(
@@ -49,11 +51,11 @@ def findings(why: Explanation, check: Check) -> list[str]:
             f"it ranked {placebo.rank} of {why.target + 1}."
         )
         if not (placebo.is_cause or agrees(why, placebo)):
-            lines.append(f"With it in the story: {_answer(placebo)}.")
+            lines.append(f"With it in the story, {events(placebo.ranking[:1])} came first.")
     return lines
 
 
-def _answer(run: Rerun | Placebo) -> str:
+def _answer(run: Rerun) -> str:
     if not run.causes:
         return "no clear cause"
     return events([index for index in run.ranking if index in run.causes])

@@ -49,8 +49,9 @@ def calibrate(
     examples = [example for found in sets for example in found.parts.get("valid", found.examples)]
     if any(example.probes for example in examples):
         raise InputError("COPA's questions are not stories, so they cannot calibrate")
-    if len({example.story for example in examples}) < MIN_STORIES:
-        raise InputError(f"calibration needs at least {MIN_STORIES} different labelled stories")
+    folds = {example.story: _fold(example.story, reasoner.seed) for example in examples}
+    if len(folds) < MIN_STORIES or len(set(folds.values())) < 2:
+        raise InputError(f"calibration needs at least {MIN_STORIES} labelled stories, with different outcomes")
     method = reasoner.implementation
     if not isinstance(method, Combined):
         raise InputError(f"only the method combined is calibrated, not {reasoner.method}")
@@ -63,7 +64,6 @@ def calibrate(
         weights = Weights(**dict(zip(SIGNALS, fit_weights(table, labels).round(4).tolist(), strict=True)))
         return Calibration(reader=method.reader.files.revision, fitted_on=names, weights=weights)
 
-    folds = {story: _fold(story, reasoner.seed) for story in signals}
     without = [fitted([example for example in examples if folds[example.story] != fold]) for fold in range(FOLDS)]
     held_out = _HeldOut({story: without[fold].assess(signals[story]) for story, fold in folds.items()})
     checks = [

@@ -13,7 +13,10 @@ from causal_cola.training.labelled import Labelled, Rewrite
 _IDLE_SHARE = 0.2
 _LOWER_CASE_SHARE = 0.1
 _ALTERED_SHARE = 0.13
+_REWRITTEN_SHARE = 0.6
 _DROP_SHARE = 0.25
+_UNCAUSED_SHARE = 0.13
+_UNCAUSED_STRENGTH = 0.05
 _BYSTANDER = 0.15
 _CAUSE = 0.8
 # A cause that is left untold may still have happened.
@@ -53,6 +56,21 @@ class Teacher:
             is_lower = story.kind == "rated" and self._random.random() < _LOWER_CASE_SHARE
             yield from (_lower_cased(lesson) if is_lower else lesson for lesson in (told, *altered))
 
+        if self._random.random() < _UNCAUSED_SHARE * (2 if story.group else 1):
+            yield from self._uncaused(story)
+
+    def _uncaused(self, story: Labelled) -> Iterator[Lesson]:
+        """The story cut off at an idle event. Labelled targets nearly all have a cause, unlike most events."""
+        idle = [index for index in range(1, len(story.strengths)) if not story.strengths[index]]
+        if story.group and idle:  # only in twins are the events known not to lead to one another
+            events = story.events[: self._random.choice(idle) + 1]
+        elif self._sentences and (stranger := self._other_action(None)) not in story.events:
+            events = (*story.events[: self._random.randint(1, len(story.strengths))], stranger)
+        else:
+            return
+        if len(windows(events)) == 1:
+            yield Lesson(events, (_UNCAUSED_STRENGTH,) * (len(events) - 1), None)
+
     def _with_idle_event(self, story: Labelled) -> Labelled:
         """Without these, plain style alone would tell the model that the last event is the cause."""
         at = self._random.choice([len(story.strengths), self._random.randint(1, len(story.strengths))])
@@ -75,7 +93,7 @@ class Teacher:
         # A twin's first event is not marked as a cause, yet changing it does matter.
         bystanders = [index for index in range(has_premise, len(strengths)) if strengths[index] <= _BYSTANDER]
         rewritten = [index for index in causes if events[index] in self._rewrites]
-        if not causes or self._random.random() > (0.5 if rewritten else _ALTERED_SHARE):
+        if not causes or self._random.random() > (_REWRITTEN_SHARE if rewritten else _ALTERED_SHARE):
             return []
         cause = self._random.choice(rewritten or causes)
         changes = [(cause, self._undone(events[cause]), 1 - strengths[cause])]

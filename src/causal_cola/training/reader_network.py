@@ -12,10 +12,13 @@ from torch.nn import functional
 
 from causal_cola.backends.hub import ModelFiles
 from causal_cola.backends.pretrained import TEXT_ENCODER, load_pretrained, with_adapter
+from causal_cola.errors import ModelError
 from causal_cola.reader.folder import ADAPTER_FOLDER, HEADS_FILE, ReaderFiles, write_config
+from causal_cola.reader.heads import SUPPORT_WEIGHT
 from causal_cola.reader.layout import Passage
 from causal_cola.training.lessons import Lesson
 
+_ENCODERS = ("t5", "bert", "roberta", "xlm-roberta")
 _RANK = 16
 _HIDDEN = 256
 _DISTANCES = 6
@@ -44,7 +47,9 @@ class Heads(nn.Module):
         vectors = self.norm(events)
         causes, outcome = vectors[:-1], vectors[-1].expand_as(vectors[:-1])
         pairs = functional.relu(self.pair(torch.cat([causes, outcome, causes * outcome], dim=1)))
-        return self.cause(pairs)[:, 0], self.chance(functional.relu(self.ending(vectors[-1])))[0]
+        as_causes = self.cause(pairs)[:, 0]
+        alone = self.chance(functional.relu(self.ending(vectors[-1])))[0]
+        return as_causes, alone + SUPPORT_WEIGHT * as_causes.logsumexp(dim=0)
 
 
 class ReaderNetwork(nn.Module):
@@ -52,6 +57,10 @@ class ReaderNetwork(nn.Module):
         super().__init__()
         self._base = base
         encoder = load_pretrained(base, TEXT_ENCODER)[0]
+        if encoder.config.model_type not in _ENCODERS or not (base.folder / "tokenizer.json").is_file():
+            raise ModelError(
+                f"a reader needs a T5, BERT or RoBERTa with a tokenizer.json, and {base.name!r} is not one"
+            )
         self.heads = Heads(encoder.config.hidden_size)
         self.encoder: Any
         if earlier:
