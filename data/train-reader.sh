@@ -23,3 +23,10 @@ cat "$data"/ratings/part-{2,3}.jsonl | sed -E 's/\[\[.*(\[[0-3, ]+\])\]/\1/' > "
 train second --model "$out/first" --learning-rate 7e-4 --seed 1 --texts "$outside/rocstories/stories.jsonl" \
   --rewrites "$data/train/rewrites.jsonl" "$data/train/narratives.jsonl" "$data"/train/stories-*.jsonl \
   "$data"/train/twins-{places,traits}.jsonl "$out/last-targets.jsonl"
+
+head -n 400 "$data/ratings/part-4.jsonl" > "$out/any-targets.jsonl"
+tail -n +401 "$data/ratings/part-4.jsonl" | sed -E 's/\[\[.*(\[[0-3, ]+\])\]/\1/' > "$out/more-last-targets.jsonl"
+tail -n 2000 "$outside/rocstories/rated.jsonl" > "$out/rated.jsonl"
+train third --model "$out/second" --learning-rate 4e-4 --seed 2 --texts "$outside/rocstories/stories.jsonl" \
+  --rewrites "$data/train/rewrites.jsonl" "$data/train/narratives.jsonl" "$data"/train/stories-{plain,incidents}.jsonl \
+  "$data"/train/twins-{home,work,people}.jsonl "$out"/{any-targets,more-last-targets,rated}.jsonl

@@ -16,13 +16,17 @@ class _Value(BaseModel):
 
 
 class Intervention(_Value):
-    """An alternative to the event. `outcome` is computed only for the matched."""
+    """An alternative to the event. `outcome` is computed only for the matched.
+
+    The distance of one that was `dropped_early` is a lower bound.
+    """
 
     text: str
     distance: float
     matched: bool
     outcome: float | None = None
     kind: str | None = None
+    dropped_early: bool = optional(False)
 
 
 class Balance(_Value):

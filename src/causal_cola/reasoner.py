@@ -151,7 +151,7 @@ class Reasoner:
             cache=self._cache_choice,
             stages=self._stages,
         )
-        if other.settings.engine == self.settings.engine:
+        if (other.settings.engine, other.settings.precision) == (self.settings.engine, self.settings.precision):
             _ = self.implementation  # so that each records its own models' revisions
             other._runtime = self._runtime.with_seed(other.seed)
         return other
@@ -230,7 +230,7 @@ class Reasoner:
     def _runtime(self) -> "Runtime":
         from causal_cola.backends.runtime import Runtime
 
-        return Runtime(self._cache, self.seed, self.device, self.settings.engine)
+        return Runtime(self._cache, self.seed, self.device, self.settings.engine, self.settings.precision)
 
     @cached_property
     def implementation(self) -> Method:

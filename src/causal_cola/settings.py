@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar, get_args
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
@@ -17,6 +17,7 @@ Normalization = Literal["D", "S", "Q", "C", "E"]
 
 FLAN_T5 = "google/flan-t5-base"
 SHIPPED_TEMPORAL_MODEL = "temporal-fast"
+PAPER_TEMPORAL_MODEL = "./paper-temporal"
 SHIPPED_READER = "reader-base"
 SHIPPED_CALIBRATION = "calibration-base"
 
@@ -36,9 +37,9 @@ def _plain_address(server: str) -> str:
 Address = Annotated[str, AfterValidator(_plain_address)]
 
 
-def optional() -> Any:
-    """A field that JSON leaves out while it is empty, so that what earlier releases wrote is still what we write."""
-    return Field(default=None, exclude_if=lambda value: value is None)
+def optional(default: Any = None) -> Any:
+    """A field that JSON leaves out at its default, so that what earlier releases wrote is still what we write."""
+    return Field(default=default, exclude_if=lambda value: value == default)
 
 
 class StageModel(Frozen):
@@ -86,6 +87,14 @@ class InterventionSettings(StageModel):
     at_most: int = Field(default=50, ge=0, le=500)
     temperature: float = Field(default=0.9, gt=0, le=2)
     max_tokens: int = Field(default=14, ge=4, le=100)
+    style: Literal["instruction", "polyjuice"] = optional("instruction")
+    parser: str = optional("en_core_web_sm")
+
+    @model_validator(mode="after")
+    def _polyjuice_is_local(self) -> Self:
+        if self.server and self.style == "polyjuice":
+            raise ValueError("a server's chat model needs the style instruction")
+        return self
 
 
 class MatchingSettings(Frozen):
@@ -96,6 +105,7 @@ class MatchingSettings(Frozen):
     model: str = SHIPPED_TEMPORAL_MODEL
     nearest: int = Field(default=10, ge=1)
     epsilon: float | None = Field(default=None, ge=0)
+    drop_early: bool = optional(False)
 
 
 class OutcomeSettings(StageModel):
@@ -165,7 +175,8 @@ class ChatSettings(Frozen):
 class Settings(Frozen):
     """The defaults are the laptop preset."""
 
-    engine: Literal["auto", "transformers"] = "auto"
+    engine: Literal["auto", "transformers", "ctranslate2"] = "auto"
+    precision: Literal["auto", "float32", "half"] = optional("auto")
     covariates: CovariateSettings = CovariateSettings()
     interventions: InterventionSettings = InterventionSettings()
     matching: MatchingSettings = MatchingSettings()
@@ -188,8 +199,31 @@ class Settings(Frozen):
             return given
         return sorted({str(letter).upper() for letter in given} - {",", " "})
 
+    @model_validator(mode="after")
+    def _can_drop_early(self) -> Self:
+        # Q rescales by a sum over all covariates, so a partial distance bounds nothing.
+        if self.matching.drop_early and (self.matching.epsilon is None or "Q" in self.normalizations):
+            raise ValueError("matching.drop_early needs a matching.epsilon, and no normalisation Q")
+        return self
 
-PRESETS = {"laptop": Settings()}
+
+# Appendix A, with the threshold and normalisations that Tables 6 and 9 give for RoBERTa-large.
+_PAPER = {
+    "covariates": {"model": "EleutherAI/gpt-j-6b", "style": "continuation", "at_least": 50},
+    "interventions": {
+        "model": "uw-hai/polyjuice",
+        "style": "polyjuice",
+        "codes": get_args(ControlCode),
+        "at_least": 50,
+        "temperature": 1.0,
+        "max_tokens": 40,
+    },
+    "matching": {"model": PAPER_TEMPORAL_MODEL, "epsilon": 0.001},
+    "outcome": {"kind": "temporal"},
+    "normalizations": "SE",
+}
+
+PRESETS = {"laptop": Settings(), "paper": Settings.model_validate(_PAPER)}
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -212,7 +246,7 @@ def load_settings(
     changes: Mapping[str, Any] | None = None,
     defaults: Mapping[str, Any] | None = None,
 ) -> Settings:
-    """A preset, or a TOML file of departures from "laptop", with `changes` (nested or dotted) on top.
+    """A preset, or a TOML file of departures from one, with `changes` (nested or dotted) on top.
 
     `defaults` are a method's own, for whatever the preset leaves unsaid.
     """
@@ -222,7 +256,11 @@ def load_settings(
     elif str(preset) in PRESETS:
         values = _merged(values, PRESETS[str(preset)].model_dump(exclude_unset=True))
     elif Path(preset).suffix.lower() == ".toml":
-        values = _merged(values, _read_toml(Path(preset)))
+        stated = _merged({}, _read_toml(Path(preset)))
+        base = str(stated.pop("preset", "laptop"))
+        if base not in PRESETS:
+            raise InputError(f"{preset} starts from the unknown preset {base!r}: choose {', '.join(PRESETS)}")
+        values = _merged(_merged(values, PRESETS[base].model_dump(exclude_unset=True)), stated)
     else:
         raise InputError(f"unknown preset {str(preset)!r}: choose {', '.join(PRESETS)}, or a .toml file")
     return validated(Settings, _merged(values, changes or {}))

@@ -40,14 +40,14 @@ class Int8Encoder:
 
 
 class TorchEncoder:
-    identity = "float32"
-
-    def __init__(self, base: ModelFiles, adapter: ModelFiles, device: str) -> None:
-        self._base, self._adapter, self._device = base, adapter, device
+    def __init__(self, base: ModelFiles, adapter: ModelFiles, device: str, half: bool = False) -> None:
+        self._base, self._adapter, self._device, self._half = base, adapter, device, half
+        self.identity = "half" if half else "float32"
 
     @cached_property
     def _model(self) -> Any:
-        return load_pretrained(self._base, TEXT_ENCODER, torch_device(self._device), self._adapter)[0]
+        device = torch_device(self._device)
+        return load_pretrained(self._base, TEXT_ENCODER, device, self._adapter, half=self._half)[0]
 
     def states(self, batch: Sequence[list[int]]) -> NDArray[np.float32]:
         import torch

@@ -1,9 +1,16 @@
 """Where models run."""
 
+import ctypes
 import os
+import platform
 import re
+from pathlib import Path
+from typing import Any
 
 from causal_cola.errors import InputError, ModelError
+
+_CPU_BATCH_TOKENS = 512
+_GPU_BATCH_TOKENS = 8192
 
 
 def check_device(given: str) -> str:
@@ -20,6 +27,27 @@ def cpu_threads() -> int:
         return int(requested)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(cores or 1, 8)
+
+
+def chosen_device(requested: str) -> str:
+    """What "auto" means here. PyTorch takes seconds to import, so it is asked only where a GPU may be."""
+    if requested != "auto":
+        return requested
+    return torch_device(requested) if _has_gpu_driver() else "cpu"
+
+
+def _has_gpu_driver() -> bool:
+    if platform.system() == "Darwin":
+        return platform.machine() == "arm64"
+    try:
+        ctypes.CDLL("nvcuda.dll" if platform.system() == "Windows" else "libcuda.so.1")
+    except OSError:
+        return Path("/dev/kfd").exists()  # AMD's, which PyTorch calls cuda too
+    return True
+
+
+def batch_tokens(device: str) -> int:
+    return _CPU_BATCH_TOKENS if device == "cpu" else _GPU_BATCH_TOKENS
 
 
 def torch_device(requested: str) -> str:
@@ -41,5 +69,22 @@ def ctranslate_device(requested: str) -> tuple[str, int]:
     index = int(number or 0)
     if kind == "cuda" and index >= ctranslate2.get_cuda_device_count():
         raise ModelError(f"device {requested!r} is not available here; use --device cpu")
-    # "auto" stays on the CPU: a visible GPU does not mean that CTranslate2 finds the CUDA libraries it needs.
     return ("cuda", index) if kind == "cuda" else ("cpu", 0)
+
+
+def has_bfloat16(device: str) -> bool:
+    """Whether this PyTorch device computes in bfloat16 natively. Where it is emulated, it is slower than float32."""
+    import torch
+
+    if device.startswith("cuda"):
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
+def half_type(device: str, model_type: str | None) -> Any:
+    import torch
+
+    is_recent_mac = device == "mps" and torch.backends.mps.is_macos_or_newer(14, 0)
+    if device == "cpu" or is_recent_mac or has_bfloat16(device):
+        return torch.bfloat16
+    return torch.float32 if model_type == "t5" else torch.float16  # T5 overflows float16

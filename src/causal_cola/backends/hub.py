@@ -39,6 +39,12 @@ def find_model(name: str) -> ModelFiles:
     return ModelFiles(name, snapshot, snapshot.name)
 
 
+def is_here(name: str) -> bool:
+    """Whether `find_model` would download nothing."""
+    folder = Path(name).expanduser()
+    return folder.exists() or folder.is_absolute() or name.startswith(".") or bool(_snapshot(name, offline=True))
+
+
 def _snapshot(name: str, *, offline: bool) -> Path | None:
     from huggingface_hub import errors, snapshot_download
 

@@ -24,6 +24,17 @@ class Draw:
 
 
 @dataclass(frozen=True)
+class Completions:
+    """A request to continue each prompt once, until `stop`."""
+
+    prompts: tuple[str, ...]
+    max_tokens: int
+    temperature: float
+    stop: str
+    attempt: int = 0
+
+
+@dataclass(frozen=True)
 class Sample:
     """`text` includes the prefix. It is not `finished` if the token limit cut it off."""
 
@@ -54,11 +65,36 @@ class Engine(Sampler, Protocol):
         ...
 
 
+class CompletingEngine(Protocol):
+    @property
+    def identity(self) -> str: ...
+
+    def complete(self, request: Completions, seed: int) -> list[str]: ...
+
+
+class Completer:
+    """What `Writer` is for draws."""
+
+    def __init__(self, engine: CompletingEngine, cache: Cache, seed: int) -> None:
+        self._engine, self._cache, self._seed = engine, cache, seed
+        self.complete = lru_cache(_DRAWS_REMEMBERED)(self._complete)
+
+    def _complete(self, completions: Completions) -> tuple[str, ...]:
+        request = (astuple(completions), TOP_K, self._seed)
+        key = ("completions", self._engine.identity, request)
+        return tuple(self._cache.one(key, lambda: self._engine.complete(completions, _seed_of(request))))
+
+
+def _seed_of(request: object) -> int:
+    return int(digest(request)[:7], 16)
+
+
 class Writer:
     """A sampler whose every answer depends on the request and the seed alone, and is computed once."""
 
     def __init__(self, sampler: Sampler, cache: Cache, seed: int) -> None:
         self._sampler, self._cache, self._seed = sampler, cache, seed
+        self.is_parallel: bool = getattr(sampler, "is_parallel", False)
         # A story's targets and checks share their samples even with no cache on disk.
         self._remembered = lru_cache(_DRAWS_REMEMBERED)(self._sample)
 
@@ -67,10 +103,9 @@ class Writer:
 
     def _sample(self, draw: Draw) -> list[Sample]:
         request = (astuple(draw), TOP_K, self._seed)
-        seed = int(digest(request)[:7], 16)
         stored = self._cache.one(
             ("sample", self._sampler.identity, request),
-            lambda: [astuple(sample) for sample in self._sampler.sample(draw, seed)],
+            lambda: [astuple(sample) for sample in self._sampler.sample(draw, _seed_of(request))],
         )
         return [Sample(*fields) for fields in stored]
 

@@ -1,5 +1,6 @@
-"""A masked language model on transformers."""
+"""A masked language model, read only at its masks."""
 
+import copy
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -7,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from causal_cola.backends.devices import torch_device
+from causal_cola.backends.conversion import CONVERSION_VERSION, converted
+from causal_cola.backends.devices import batch_tokens, cpu_threads, torch_device
 from causal_cola.backends.hub import ModelFiles
 from causal_cola.backends.pretrained import load_pretrained
-from causal_cola.backends.tokens import PlainText, equal_length_batches, require_fit
+from causal_cola.backends.tokens import PlainText, padded, require_fit, sorted_batches
 from causal_cola.causal.temporal import Floats
 from causal_cola.progress import track
 
@@ -20,7 +22,7 @@ def head_at_mask_only(model: Any, is_mask: Any) -> Iterator[None]:
     """Within this, logits have shape (masks, 1, vocabulary): the head skips every other position."""
 
     def keep_masks(_module: Any, _inputs: Any, output: Any) -> Any:
-        output.last_hidden_state = output.last_hidden_state[is_mask].unsqueeze(1)
+        output.last_hidden_state = output.last_hidden_state[is_mask].unsqueeze(1).float()
         return output
 
     hook = model.base_model.register_forward_hook(keep_masks)
@@ -30,19 +32,32 @@ def head_at_mask_only(model: Any, is_mask: Any) -> Iterator[None]:
         hook.remove()
 
 
+def heads_of(model: Any) -> dict[str, Any]:
+    return {name: part for name, part in model.named_children() if part is not model.base_model}
+
+
 def window_of(model: Any, tokenizer: Any) -> int:
     # RoBERTa spends two of its positions on padding.
     return int(min(tokenizer.model_max_length, model.config.max_position_embeddings - 2))
 
 
 class MaskedLM:
-    def __init__(self, files: ModelFiles, device: str = "cpu") -> None:
+    def __init__(self, files: ModelFiles, device: str = "cpu", half: bool = False) -> None:
         self.files = files
-        self._device = device
+        self._device, self._half = device, half
+
+    @property
+    def identity(self) -> str:
+        return self.files.revision + "/half" * self._half
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
-        return load_pretrained(self.files, "AutoModelForMaskedLM", torch_device(self._device))
+        device = torch_device(self._device)
+        model, tokenizer = load_pretrained(self.files, "AutoModelForMaskedLM", device, half=self._half)
+        if self._half:  # logits in half precision would move a probability by several per cent
+            for name, head in heads_of(model).items():
+                setattr(model, name, copy.deepcopy(head).float())
+        return model, tokenizer
 
     @property
     def tokenizer(self) -> Any:
@@ -57,13 +72,47 @@ class MaskedLM:
         import torch
 
         model, tokenizer = self._loaded
-        require_fit(max(map(len, sequences)), window_of(model, tokenizer), self.files.name)
+        lengths = [len(sequence) for sequence in sequences]
+        require_fit(max(lengths), window_of(model, tokenizer), self.files.name)
         results: dict[int, Floats] = {}
-        for batch in track(list(equal_length_batches(sequences, max_tokens=2048)), "Masked-LM batches"):
-            ids = torch.tensor([sequences[index] for index in batch], device=model.device)
-            with torch.inference_mode(), head_at_mask_only(model, ids == tokenizer.mask_token_id):
-                scores = model(input_ids=ids).logits[:, 0].log_softmax(-1).cpu()
-            picked = scores.gather(1, torch.tensor([tokens for index in batch for tokens in wanted[index]]))
+        for batch in track(list(sorted_batches(lengths, batch_tokens(model.device.type))), "Masked-LM batches"):
+            with torch.inference_mode():
+                scores = self._logits([sequences[index] for index in batch]).log_softmax(-1)
+            tokens = torch.tensor([tokens for index in batch for tokens in wanted[index]], device=scores.device)
+            picked = scores.gather(1, tokens).cpu()
             for index, rows in zip(batch, picked.split([len(wanted[index]) for index in batch]), strict=True):
                 results[index] = rows.numpy().astype(np.float64)
         return [results[index] for index in range(len(sequences))]
+
+    def _logits(self, batch: list[list[int]]) -> Any:
+        """One row a mask."""
+        model, tokenizer = self._loaded
+        inputs = padded(batch, model.device, tokenizer.pad_token_id)
+        with head_at_mask_only(model, inputs["input_ids"] == tokenizer.mask_token_id):
+            return model(**inputs).logits[:, 0]
+
+
+class Int8MaskedLM(MaskedLM):
+    """BERT's or RoBERTa's encoder on CTranslate2, under the original head."""
+
+    MODEL_TYPES = ("bert", "roberta")
+
+    @property
+    def identity(self) -> str:
+        return f"{self.files.revision}/int8-v{CONVERSION_VERSION}"
+
+    @cached_property
+    def _encoder(self) -> Any:
+        import ctranslate2
+
+        folder = str(converted(self.files, "AutoModel"))
+        return ctranslate2.Encoder(folder, compute_type="int8", intra_threads=cpu_threads())
+
+    def _logits(self, batch: list[list[int]]) -> Any:
+        import torch
+
+        model, tokenizer = self._loaded
+        states = torch.tensor(np.asarray(self._encoder.forward_batch(batch).last_hidden_state))
+        is_mask = padded(batch, "cpu", tokenizer.pad_token_id)["input_ids"] == tokenizer.mask_token_id
+        [head] = heads_of(model).values()
+        return head(states[is_mask])

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from causal_cola.backends.devices import half_type
 from causal_cola.backends.hub import ModelFiles
 from causal_cola.errors import ModelError, first_line
 
@@ -9,27 +10,36 @@ TEXT_ENCODER = "AutoModelForTextEncoding"
 
 
 def load_pretrained(
-    files: ModelFiles, auto_class: str, device: str = "cpu", adapter: ModelFiles | None = None
+    files: ModelFiles,
+    auto_class: str,
+    device: str = "cpu",
+    adapter: ModelFiles | None = None,
+    *,
+    half: bool = False,
+    may_lack_head: bool = False,
 ) -> tuple[Any, Any]:
-    """The model, in float32 and evaluation mode with any adapter merged in, and its tokenizer.
+    """The model, in evaluation mode with any adapter merged in, and its tokenizer.
 
     transformers fills missing weights with random numbers and carries on, which would give
-    confident nonsense, so such a checkpoint is refused.
+    confident nonsense, so such a checkpoint is refused. One that is about to be trained `may_lack_head`.
     """
     import torch
     import transformers
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
+    dtype = half_type(device, files.config().get("model_type")) if half else torch.float32
     try:
         model, report = getattr(transformers, auto_class).from_pretrained(
-            files.folder, output_loading_info=True, dtype=torch.float32
+            files.folder, output_loading_info=True, dtype=dtype
         )
         tokenizer = transformers.AutoTokenizer.from_pretrained(files.folder)
     except Exception as error:  # a damaged checkpoint fails in many libraries' own ways
         raise ModelError(f"cannot load {files.name!r} as {auto_class}: {first_line(error)}") from error
     # Nothing here reads BERT's pooler, which many checkpoints leave out.
     missing = sorted(key for key in report["missing_keys"] if "pooler" not in key)
+    if may_lack_head:
+        missing = [key for key in missing if key.startswith(model.base_model_prefix)]
     if missing:
         raise ModelError(
             f"model {files.name!r} lacks weights that {auto_class} needs, so they would be random: "

@@ -67,6 +67,29 @@ def equal_length_batches(sequences: Sequence[Sized], max_tokens: int) -> Iterato
             yield indices[start : start + size]
 
 
+def sorted_batches(lengths: Sequence[int], max_tokens: int) -> Iterator[list[int]]:
+    """Indices in batches of nearly one length, each within `max_tokens` once padded."""
+    batch: list[int] = []
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if batch and (len(batch) + 1) * lengths[index] > max_tokens:
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch
+
+
+def padded(rows: Sequence[list[int]], device: Any, filler: int = 0, side: str = "right") -> dict[str, Any]:
+    """A transformers model's inputs."""
+    import torch
+
+    def stacked(tensors: list[Any], value: int) -> Any:
+        return torch.nn.utils.rnn.pad_sequence(tensors, True, value, side).to(device)
+
+    ids = [torch.tensor(row) for row in rows]
+    return {"input_ids": stacked(ids, filler), "attention_mask": stacked([torch.ones_like(row) for row in ids], 0)}
+
+
 def require_fit(length: int, window: int, model: str) -> None:
     if length > window:
         raise InputError(f"the text takes {length} tokens, but {model} reads at most {window}; shorten it")

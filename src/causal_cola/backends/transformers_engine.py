@@ -1,15 +1,16 @@
-"""Any causal or encoder-decoder language model, on transformers in float32."""
+"""Any causal or encoder-decoder language model, on transformers."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
-from causal_cola.backends.devices import torch_device
+from causal_cola.backends.devices import batch_tokens, torch_device
 from causal_cola.backends.hub import ModelFiles
-from causal_cola.backends.language_model import TOP_K, Draw, Sample
+from causal_cola.backends.language_model import TOP_K, Completions, Draw, Sample
 from causal_cola.backends.pretrained import load_pretrained
-from causal_cola.backends.tokens import PlainText, require_fit
+from causal_cola.backends.tokens import PlainText, padded, require_fit, sorted_batches
 from causal_cola.errors import ModelError
 
 _UNBOUNDED_WINDOW = 4096
@@ -17,8 +18,8 @@ _SEED_LOCK = threading.Lock()
 
 
 class TransformersEngine:
-    def __init__(self, files: ModelFiles, device: str = "cpu") -> None:
-        self._files, self._device = files, device
+    def __init__(self, files: ModelFiles, device: str = "cpu", half: bool = False) -> None:
+        self._files, self._device, self._half = files, device, half
         config = files.config()
         self._is_seq2seq = bool(config.get("is_encoder_decoder"))
         self._window = int(config.get("max_position_embeddings") or _UNBOUNDED_WINDOW)
@@ -28,12 +29,12 @@ class TransformersEngine:
 
     @property
     def identity(self) -> str:
-        return f"{self._files.revision}/float32"
+        return f"{self._files.revision}/{'half' if self._half else 'float32'}"
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
         auto_class = "AutoModelForSeq2SeqLM" if self._is_seq2seq else "AutoModelForCausalLM"
-        return load_pretrained(self._files, auto_class, torch_device(self._device))
+        return load_pretrained(self._files, auto_class, torch_device(self._device), half=self._half)
 
     @cached_property
     def _plain(self) -> PlainText:
@@ -75,8 +76,7 @@ class TransformersEngine:
             "top_p": 1,
             "num_return_sequences": draw.count,
         }
-        with _SEED_LOCK, torch.random.fork_rng(devices=[]), torch.inference_mode():
-            torch.manual_seed(seed)
+        with _seeded(seed):
             rows = model.generate(
                 **inputs,
                 **(sampling if draw.temperature else {}),
@@ -94,31 +94,71 @@ class TransformersEngine:
             for added in rows[:, len(start) :].tolist()
         ]
 
-    def _next_token_scores(self, prompt: list[int], answer: list[int]) -> Any:
-        """Log-probabilities for the answer's first token, its second, and so on to one past its end."""
+    def complete(self, request: Completions, seed: int) -> list[str]:
+        """For a causal model. The prompts are read as they stand, control tokens and all."""
+        import torch
+
+        model, tokenizer = self._loaded
+        prompts = [tokenizer.encode(prompt) for prompt in request.prompts]
+        require_fit(max(map(len, prompts)) + request.max_tokens, self._window, self._files.name)
+        inputs = padded(prompts, model.device, tokenizer.eos_token_id, side="left")
+        start = inputs["input_ids"].shape[1]
+
+        def written(rows: Any) -> list[str]:
+            texts = tokenizer.batch_decode(rows[:, start:], clean_up_tokenization_spaces=False)
+            return [text.partition(tokenizer.eos_token)[0] for text in texts]
+
+        def has_stopped(rows: Any, *_: Any, **__: Any) -> Any:
+            return torch.tensor([request.stop in text for text in written(rows)], device=rows.device)
+
+        with _seeded(seed):
+            rows = model.generate(
+                **inputs,
+                do_sample=True,
+                temperature=request.temperature,
+                top_k=TOP_K,
+                top_p=1,
+                num_beams=1,
+                max_new_tokens=request.max_tokens,
+                stopping_criteria=[has_stopped],
+                pad_token_id=tokenizer.eos_token_id,
+            )
+        return written(rows)
+
+    def _scored(
+        self, framed: Sequence[tuple[list[int], list[int]]], read: Callable[[Any, list[int]], float]
+    ) -> list[float]:
+        """`read` gets an answer, and the log-probabilities for its first token, its second, and so on."""
         import torch
 
         model = self._loaded[0]
-        require_fit(len(prompt) + len(answer), self._window, self._files.name)
-        with torch.inference_mode():
+        lengths = [len(prompt) + len(answer) for prompt, answer in framed]
+        require_fit(max(lengths, default=0), self._window, self._files.name)
+        scores = [0.0] * len(framed)
+        for batch in sorted_batches(lengths, batch_tokens(model.device.type)):
+            prompts, answers = zip(*(framed[index] for index in batch), strict=True)
             if self._is_seq2seq:
-                decoded = self._tensor([model.config.decoder_start_token_id, *answer])
-                logits = model(input_ids=self._tensor(prompt), decoder_input_ids=decoded).logits
+                decoded = padded([[model.config.decoder_start_token_id, *answer] for answer in answers], model.device)
+                inputs = {**padded(prompts, model.device), "decoder_input_ids": decoded["input_ids"]}
             else:
-                logits = model(input_ids=self._tensor(prompt + answer)).logits[:, len(prompt) - 1 :]
-        return logits[0].log_softmax(-1).cpu()
+                inputs = padded([[*framed[index][0], *framed[index][1]] for index in batch], model.device)
+            with torch.inference_mode():
+                logits = model(**inputs, use_cache=False).logits
+            for index, prompt, answer, rows in zip(batch, prompts, answers, logits, strict=True):
+                first = 0 if self._is_seq2seq else len(prompt) - 1
+                scores[index] = read(rows[first : first + len(answer) + 1].float().log_softmax(-1), answer)
+        return scores
 
     def yes_log_odds(self, prompts: Sequence[str]) -> list[float]:
         yes, no = (
             sorted({self._frame(".", spelling)[1][0] for spelling in (word, word.title())[: 2 - self._is_seq2seq]})
             for word in ("yes", "no")
         )
-        rows = (self._next_token_scores(self._frame(prompt, "")[0], [])[0] for prompt in prompts)
-        return [float(row[yes].logsumexp(0) - row[no].logsumexp(0)) for row in rows]
+        framed = [self._frame(prompt, "") for prompt in prompts]
+        return self._scored(framed, lambda rows, _: float(rows[0, yes].logsumexp(0) - rows[0, no].logsumexp(0)))
 
     def log_likelihoods(self, prompts_and_answers: Sequence[tuple[str, str]]) -> list[float]:
-        framed = (self._frame(prompt, answer) for prompt, answer in prompts_and_answers)
-        return [_total(self._next_token_scores(prompt, answer), answer) for prompt, answer in framed]
+        return self._scored([self._frame(prompt, answer) for prompt, answer in prompts_and_answers], _total)
 
     def mean_log_likelihoods(self, opening: str, endings: Sequence[str]) -> list[float]:
         """For a causal model: the mean over all tokens of `opening` plus each ending. The opening is read once."""
@@ -133,14 +173,23 @@ class TransformersEngine:
         means = []
         with torch.inference_mode():
             read = model(input_ids=self._tensor(shared), use_cache=True)
-            scores = read.logits[0].log_softmax(-1)
+            scores = read.logits[0].float().log_softmax(-1)
             shared_total = _total(scores, shared[1:])
             for tail in tails:
-                logits = model(input_ids=self._tensor(tail), cache=read.cache).logits[0]
+                logits = model(input_ids=self._tensor(tail), cache=read.cache).logits[0].float()
                 read.cache.crop(-len(tail))
                 total = shared_total + _total(torch.cat([scores[-1:], logits.log_softmax(-1)]), tail)
                 means.append(total / (len(shared) - 1 + len(tail)))
         return means
+
+
+@contextmanager
+def _seeded(seed: int) -> Iterator[None]:
+    import torch
+
+    with _SEED_LOCK, torch.random.fork_rng(devices=[]), torch.inference_mode():
+        torch.manual_seed(seed)
+        yield
 
 
 def _total(log_probabilities: Any, tokens: list[int]) -> float:

@@ -140,3 +140,41 @@ def temporal(
     for split in ("valid", "test"):
         typer.echo(f"{split}: {results[split]['accuracy']:.2%} three-way on {results[split]['examples']} examples")
     typer.echo(f"Use it with: --set matching.model={output}")
+
+
+@app.command()
+def polyjuice(
+    files: Annotated[list[str], Argument(help="Rows of an original sentence and its counterfactual.")],
+    output: NewFolder = Path("polyjuice-model"),
+    model: Annotated[str | None, Option(metavar="NAME|FOLDER", help="Default: distilgpt2.")] = None,
+    epochs: Annotated[int | None, Option(metavar="N", help="Default: 1.")] = None,
+    batch_size: Annotated[int | None, Option(metavar="N", help="Default: 16.")] = None,
+    learning_rate: Annotated[float | None, Option(metavar="X", help="Default: 2e-4.")] = None,
+    max_steps: MaxSteps = None,
+    checkpoint_every: CheckpointEvery = 100,
+    resume: Resume = False,
+    seed: options.Seed = 0,
+    device: options.Device = "auto",
+) -> None:
+    """Tune a small language model to write interventions in Polyjuice's format."""
+    from causal_cola.settings import validated
+    from causal_cola.training.polyjuice import PolyjuiceTraining, train_polyjuice
+
+    given = {
+        "model": model,
+        "epochs": epochs,
+        "batch_size": batch_size,
+        "learning_rate": learning_rate,
+        "max_steps": max_steps,
+        "seed": seed,
+    }
+    results = train_polyjuice(
+        files,
+        output,
+        validated(PolyjuiceTraining, {name: value for name, value in given.items() if value is not None}, "option"),
+        resume=resume,
+        checkpoint_every=checkpoint_every,
+        device=check_device(device),
+    )
+    typer.echo(f"Trained for {results['steps']} steps.")
+    typer.echo(f"Use it with: --preset paper --set interventions.model={output}")

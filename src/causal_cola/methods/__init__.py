@@ -25,19 +25,19 @@ __all__ = [
 
 DEFAULT_METHOD = "combined"
 
-_MATCHING_SETTINGS = ("engine", "covariates", "interventions", "matching", "normalizations")
+_MATCHING_SETTINGS = ("engine", "precision", "covariates", "interventions", "matching", "normalizations")
 _CAUSAL_SETTINGS = (*_MATCHING_SETTINGS, "outcome", "decision")
 
 # Each method, and the settings that bear on its answers.
 METHODS: dict[str, tuple[str, ...]] = {
     "combined": (*_MATCHING_SETTINGS, "reader", "contextual", "combined"),
-    "reader": ("engine", "reader"),
+    "reader": ("engine", "precision", "reader"),
     "contextual": (*_MATCHING_SETTINGS, "reader", "contextual", "decision"),
     "cola": _CAUSAL_SETTINGS,
     "rock": _CAUSAL_SETTINGS,
-    "perplexity": ("perplexity",),
-    "cloze": ("cloze",),
-    "chat": ("engine", "chat"),
+    "perplexity": ("precision", "perplexity"),
+    "cloze": ("precision", "cloze"),
+    "chat": ("engine", "precision", "chat"),
     "random": (),
     "recency": (),
     "position": (),

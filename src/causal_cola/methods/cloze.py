@@ -23,7 +23,7 @@ class Cloze:
 
     def assess(self, story: Story, top_k: int | None = None) -> Assessment:
         opening, endings = because_prompt(story)
-        scope = (self.name, self.model.files.revision, self.passes)
+        scope = (self.name, self.model.identity, self.passes)
         texts = [f"{opening} {ending}" for ending in endings]
         return Assessment([self.cache.one((scope, text), partial(self._score, text)) for text in texts])
 

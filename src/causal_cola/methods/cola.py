@@ -2,23 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 import numpy as np
 
 from causal_cola.backends.runtime import Runtime
 from causal_cola.causal.effect import normalized_outcomes, treatment_effect
 from causal_cola.causal.matching import match_nearest, match_within
-from causal_cola.causal.propensity import distances, imbalance, propensity_vectors
+from causal_cola.causal.propensity import imbalance
 from causal_cola.causal.temporal import Floats
 from causal_cola.errors import ModelError
 from causal_cola.explanation import Balance, Evidence, Intervention
 from causal_cola.methods.base import Assessment
 from causal_cola.methods.degeneracy import degenerate_stages
+from causal_cola.parallel import each
 from causal_cola.progress import track
 from causal_cola.settings import Settings
 from causal_cola.stages.assembly import Stages, assemble
+from causal_cola.stages.comparison import compare, compare_within
 from causal_cola.stages.interventions import Alternative
-from causal_cola.stages.temporal import score_both_ways
 from causal_cola.story import Story
 
 
@@ -38,23 +40,24 @@ class Cola:
         events = [story.events[index] for index in indices]
         narrowed = story if len(events) == story.target else Story((*events, story.outcome), len(events))
         covariates = self.stages.covariates.sample(narrowed)
-        alternatives: dict[str, list[Alternative]] = {}
-        evidence = []
-        for number, event in enumerate(track(events, "Effects")):
-            if event not in alternatives:
-                alternatives[event] = self.stages.interventions.generate(event)
-            evidence.append(self._weigh(story, indices[number], covariates[number], alternatives[event]))
-        return evidence
+        generate = cache(self.stages.interventions.generate)
+        evidence = each(
+            lambda number: self._weigh(story, indices[number], covariates[number], generate(events[number])),
+            range(len(events)),
+            self.stages.in_parallel,
+        )
+        return list(track(evidence, "Effects", len(events)))
 
     def _weigh(self, story: Story, index: int, covariates: list[str], alternatives: list[Alternative]) -> Evidence:
         """Equation 7 for one candidate."""
         event, matching = story.events[index], self.settings.matching
         texts = [alternative.text for alternative in alternatives]
-        gaps, propensities = np.zeros(len(texts)), None
-        if texts and covariates:
-            scores = score_both_ways(self.stages.temporal, covariates, [event, *texts])
-            propensities = propensity_vectors(scores, self.settings.normalizations)
-            gaps = distances(propensities)
+        question = (self.stages.temporal, covariates, [event, *texts], self.settings.normalizations)
+        if matching.drop_early and matching.epsilon is not None:
+            comparison = compare_within(*question, matching.epsilon)
+        else:
+            comparison = compare(*question)
+        gaps, propensities = comparison.distances, comparison.propensities
         if matching.epsilon is None:
             is_matched = match_nearest(gaps, matching.nearest)
         else:
@@ -76,6 +79,7 @@ class Cola:
                     distance=gaps[number],
                     matched=number in outcome_of,
                     outcome=outcome_of.get(number),
+                    dropped_early=number in comparison.dropped,
                 )
                 for number in np.argsort(gaps, kind="stable").tolist()
             ],

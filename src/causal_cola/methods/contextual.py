@@ -11,4 +11,4 @@ from causal_cola.stages.outcome_contextual import ContextualOutcome
 def build(settings: Settings, runtime: Runtime) -> Cola:
     model = reader_model(settings.reader.model, runtime)
     outcome = ContextualOutcome(model, settings.contextual.later_events == "keep")
-    return Cola(assemble(settings, runtime, outcome=outcome), settings, name="contextual")
+    return Cola(assemble(settings, runtime, outcome=outcome, thread_safe=model.is_int8), settings, name="contextual")

@@ -28,4 +28,4 @@ def build(settings: Settings, runtime: Runtime) -> Perplexity:
     files = runtime.files(settings.perplexity.model)
     if files.config().get("is_encoder_decoder"):
         raise ModelError(f"perplexity needs a causal language model such as gpt2, not {files.name!r}")
-    return Perplexity(TransformersEngine(files, runtime.device), runtime.cache)
+    return Perplexity(TransformersEngine(files, runtime.place, runtime.half), runtime.cache)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from causal_cola.backends.adapted_encoder import Int8Encoder, TokenEncoder, TorchEncoder
+from causal_cola.backends.devices import batch_tokens
 from causal_cola.backends.runtime import Runtime
 from causal_cola.backends.tokens import PlainTokenizer, equal_length_batches, require_fit
 from causal_cola.causal.temporal import Floats
@@ -15,8 +16,6 @@ from causal_cola.reader.folder import find_files, open_reader
 from causal_cola.reader.heads import Heads
 from causal_cola.reader.layout import passage, token_limit, windows
 from causal_cola.story import Story
-
-_BATCH_TOKENS = 1024
 
 Events = tuple[str, ...]
 
@@ -42,8 +41,10 @@ class ReaderModel:
         self.files, self._cache = open_reader(find_files(name)), runtime.cache
         base, adapter = self.files.base, self.files.adapter
         runtime.revisions.update({name: self.files.revision, base.name: base.revision})
-        self._encoder: TokenEncoder = TorchEncoder(base, adapter, runtime.device)
-        if runtime.runs_in_int8(base) and runtime.device in ("auto", "cpu"):
+        self._batch_tokens = batch_tokens(runtime.place)
+        self._encoder: TokenEncoder = TorchEncoder(base, adapter, runtime.place, runtime.half)
+        self.is_int8 = runtime.runs_in_int8(base) and runtime.place == "cpu"
+        if self.is_int8:
             self._encoder = Int8Encoder(base, adapter)
 
     @cached_property
@@ -86,7 +87,7 @@ class ReaderModel:
         longest = max(len(item.ids) for item in passages)
         require_fit(longest, token_limit(self.files.base.config()), self.files.base.name)
         readings: list[Any] = [None] * len(passages)
-        for batch in equal_length_batches([item.ids for item in passages], _BATCH_TOKENS):
+        for batch in equal_length_batches([item.ids for item in passages], self._batch_tokens):
             for index, tokens in zip(batch, self._encoder.states([passages[at].ids for at in batch]), strict=True):
                 events = [tokens[start:end].mean(axis=0) for start, end in passages[index].spans]
                 readings[index] = self._heads(np.stack(events))

@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from causal_cola.backends.language_model import LanguageModel
 from causal_cola.backends.runtime import Runtime
 from causal_cola.backends.server import ServerEngine
-from causal_cola.settings import SHIPPED_TEMPORAL_MODEL, Settings, StageModel
+from causal_cola.settings import SHIPPED_TEMPORAL_MODEL, InterventionSettings, Settings, StageModel
 from causal_cola.stages.covariates import CovariateSampler, PromptedCovariates
+from causal_cola.stages.downloads import check_before_download
 from causal_cola.stages.interventions import InterventionGenerator, PromptedInterventions
 from causal_cola.stages.outcome import OutcomeModel, TemporalOutcome
 from causal_cola.stages.outcome_prompted import PromptedOutcome
+from causal_cola.stages.polyjuice import PolyjuiceInterventions
+from causal_cola.stages.roles import RoleParser
 from causal_cola.stages.temporal import TemporalPredictor
 from causal_cola.stages.temporal_fast import SHIPPED, FastTemporalPredictor, is_fast_predictor
 from causal_cola.stages.temporal_masked import MaskedTemporalPredictor
@@ -17,10 +20,13 @@ from causal_cola.stages.temporal_masked import MaskedTemporalPredictor
 
 @dataclass(frozen=True)
 class Stages:
+    """With `in_parallel`, several threads may call them at once."""
+
     covariates: CovariateSampler
     interventions: InterventionGenerator
     temporal: TemporalPredictor
     outcome: OutcomeModel
+    in_parallel: bool = False
 
 
 def assemble(
@@ -31,26 +37,48 @@ def assemble(
     interventions: InterventionGenerator | None = None,
     temporal: TemporalPredictor | None = None,
     outcome: OutcomeModel | None = None,
+    thread_safe: bool = False,
 ) -> Stages:
-    """The stages that `settings` describe, but for those given. No model is fetched for a given one."""
+    """The stages that `settings` describe, but for those given. No model is fetched for a given one.
+
+    `thread_safe` vouches for the given ones.
+    """
+    thread_safe = thread_safe or not any((covariates, interventions, temporal, outcome))
+    is_prompted = outcome is None and settings.outcome.kind == "prompted"
+    needed = [(settings.covariates, not covariates), (settings.interventions, not interventions)]
+    prompted = [stage for stage, is_needed in [*needed, (settings.outcome, is_prompted)] if is_needed]
+    local = [stage.model for stage in prompted if stage.server is None]
+    check_before_download([*local, *([] if temporal else [settings.matching.model])], runtime)
     temporal = temporal or temporal_predictor(settings.matching.model, runtime)
-    if outcome is None and settings.outcome.kind == "temporal":
-        outcome = TemporalOutcome(temporal)
+    models: list[LanguageModel] = []
 
     def model(stage: StageModel) -> LanguageModel:
-        if stage.server is None:
-            return runtime.language_model(stage.model)
         limits = settings.server
-        return runtime.on_engine(
-            ServerEngine(stage.server, stage.model, limits.timeout, limits.retries, limits.concurrency)
+        models.append(
+            runtime.on_engine(
+                ServerEngine(stage.server, stage.model, limits.timeout, limits.retries, limits.concurrency)
+            )
+            if stage.server
+            else runtime.language_model(stage.model)
         )
+        return models[-1]
 
-    return Stages(
-        covariates or PromptedCovariates(model(settings.covariates), settings.covariates),
-        interventions or PromptedInterventions(model(settings.interventions), settings.interventions),
-        temporal,
-        outcome or PromptedOutcome(model(settings.outcome), settings.outcome),
-    )
+    def generator(own: InterventionSettings) -> InterventionGenerator:
+        if own.style == "instruction":
+            return PromptedInterventions(model(own), own)
+        parser = runtime.shared(("parser", own.parser), lambda: RoleParser(own.parser, runtime.cache))
+        runtime.revisions[own.parser] = parser.revision
+        return PolyjuiceInterventions(runtime.completer(own.model), parser, own)
+
+    # Before the covariates' model, so that a missing parser is found before a long download.
+    interventions = interventions or generator(settings.interventions)
+    covariates = covariates or PromptedCovariates(model(settings.covariates), settings.covariates)
+    if outcome is None:
+        outcome = (
+            PromptedOutcome(model(settings.outcome), settings.outcome) if is_prompted else TemporalOutcome(temporal)
+        )
+    thread_safe = thread_safe and isinstance(temporal, FastTemporalPredictor) and len(models) == len(prompted)
+    return Stages(covariates, interventions, temporal, outcome, thread_safe and all(m.is_parallel for m in models))
 
 
 def temporal_predictor(name: str, runtime: Runtime) -> TemporalPredictor:

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 from causal_cola.backends.language_model import Sample
@@ -65,14 +65,19 @@ def _content(text: str) -> list[str]:
     return [re.sub(r"(?<=\w\w\w)(?:ing|ed|es|e|s)$", "", word) for word in words_of(text) if word not in _FILLER]
 
 
-def distinct(texts: Iterable[str]) -> list[str]:
-    firsts: dict[tuple[str, ...], str] = {}
+def unseen(texts: Iterable[str]) -> Iterator[str]:
+    seen = set()
     for text in texts:
-        firsts.setdefault(words_of(text), text)
-    return list(firsts.values())
+        if (words := words_of(text)) not in seen:
+            seen.add(words)
+            yield text
 
 
-def interleave(groups: Iterable[Sequence[T]]) -> Iterator[T]:
+def distinct(texts: Iterable[str]) -> list[str]:
+    return list(unseen(texts))
+
+
+def interleave(groups: Iterable[Iterable[T]]) -> Iterator[T]:
     """The first of each group, then the second of each: cut anywhere, the groups are evenly represented."""
     for row in itertools.zip_longest(*groups):
         yield from (item for item in row if item is not None)

@@ -37,7 +37,7 @@ class MaskedTemporalPredictor:
         self._cache = cache
 
     def predict(self, pairs: Sequence[Pair]) -> Floats:
-        scope = ("temporal-masked", self._model.files.revision)
+        scope = ("temporal-masked", self._model.identity)
         return np.array(self._cache.each(scope, pairs, self._predict)).reshape(len(pairs), 3)
 
     def _predict(self, pairs: Sequence[Pair]) -> list[list[float]]:

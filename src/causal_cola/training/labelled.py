@@ -54,11 +54,11 @@ def read_labelled(path: str | Path, texts: Mapping[str, tuple[str, ...]]) -> lis
 
 
 def read_rewrites(path: str | Path) -> dict[str, Rewrite]:
-    rows = (_sentences(record, "text", "paraphrase", "opposite") for record in read_records(path))
+    rows = (sentences_of(record, "text", "paraphrase", "opposite") for record in read_records(path))
     return {text: Rewrite(paraphrase, opposite) for text, paraphrase, opposite in rows}
 
 
-def _sentences(record: Record, *names: str) -> tuple[str, ...]:
+def sentences_of(record: Record, *names: str) -> tuple[str, ...]:
     if record.problem or not all(record.fields.get(name) for name in names):
         raise record.error(record.problem or f"the row needs {', '.join(names)}")
     try:
@@ -103,7 +103,7 @@ def rated_targets(record: Record, texts: Mapping[str, tuple[str, ...]]) -> Itera
 
 def _choice(record: Record) -> Iterator[Labelled]:
     """An e-CARE question, as a story in which the right cause and a wrong one both come before the effect."""
-    premise, *answers = _sentences(record, "premise", "hypothesis1", "hypothesis2")
+    premise, *answers = sentences_of(record, "premise", "hypothesis1", "hypothesis2")
     asked, best = str(record.fields.get("ask_for")).lower(), cell_value(record.fields.get("label"))
     if asked not in ("cause", "effect") or type(best) is not int or best not in (0, 1):
         raise record.error('"ask-for" must be cause or effect, and "label" 0 or 1')

@@ -10,7 +10,7 @@ from causal_cola.stages import edits
 from causal_cola.stages.clauses import find_clause, join
 from causal_cola.training.labelled import Labelled, Rewrite
 
-_IDLE_SHARE = 0.2
+_IDLE_SHARE = 0.25
 _LOWER_CASE_SHARE = 0.1
 _ALTERED_SHARE = 0.13
 _REWRITTEN_SHARE = 0.6
@@ -45,7 +45,7 @@ class Teacher:
         if story.kind == "choice":
             yield Lesson(story.events, story.strengths, None, has_order=False)
             return
-        if story.kind == "rated" and self._sentences and self._random.random() < _IDLE_SHARE:
+        if story.group is None and self._sentences and self._random.random() < _IDLE_SHARE:
             story = self._with_idle_event(story)
         for window in windows(story.events):
             events = tuple(story.events[index] for index in window.shown)
@@ -72,10 +72,11 @@ class Teacher:
             yield Lesson(events, (_UNCAUSED_STRENGTH,) * (len(events) - 1), None)
 
     def _with_idle_event(self, story: Labelled) -> Labelled:
-        """Without these, plain style alone would tell the model that the last event is the cause."""
-        at = self._random.choice([len(story.strengths), self._random.randint(1, len(story.strengths))])
-        host = find_clause(self._random.choice(story.events[:at]))
-        idle = self._other_action(host.subject if host else None)
+        """Without these, style alone would tell the model that the last event is the cause, or the first."""
+        last = len(story.strengths)
+        at = self._random.choice([0, last, self._random.randint(0, last)])
+        host = find_clause(self._random.choice(story.events[: at or 1]))
+        idle = self._other_action(host.subject if host and self._random.random() < 0.7 else None)
         return replace(
             story,
             events=(*story.events[:at], idle, *story.events[at:]),

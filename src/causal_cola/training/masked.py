@@ -38,7 +38,7 @@ class ConnectiveModel(nn.Module):
 class MaskedTask:
     def __init__(self, files: ModelFiles, sentences: list[str]) -> None:
         self._name, self._sentences = files.name, sentences
-        self._language_model, self._tokenizer = load_pretrained(files, "AutoModelForMaskedLM")
+        self._language_model, self._tokenizer = load_pretrained(files, "AutoModelForMaskedLM", may_lack_head=True)
         if self._tokenizer.add_tokens([NONE_TOKEN]):
             self._language_model.resize_token_embeddings(len(self._tokenizer))
         self._plain = PlainText(self._tokenizer.get_added_vocab())

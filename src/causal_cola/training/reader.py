@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic import Field
 
 from causal_cola.backends.cache import digest
-from causal_cola.backends.devices import torch_device
+from causal_cola.backends.devices import has_bfloat16, torch_device
 from causal_cola.backends.tokens import PlainTokenizer, require_fit
 from causal_cola.reader.folder import find_files, is_reader, open_reader
 from causal_cola.reader.layout import passage, token_limit
@@ -81,6 +81,7 @@ def train_reader(
         per_device_train_batch_size=1,  # each row is a whole batch
         learning_rate=options.learning_rate,
         seed=options.seed,
+        bf16=has_bfloat16(device),
     )
     data = digest([astuple(story) for story in stories], [(text, astuple(rest)) for text, rest in rewritten.items()])
     revision = earlier.revision if earlier else start.revision

@@ -81,15 +81,19 @@ class ReaderNetwork(nn.Module):
         """Only what is trained, which keeps a checkpoint small."""
         return {name: weights.detach() for name, weights in self.named_parameters() if weights.requires_grad}
 
+    def load_state_dict(self, state_dict: Any, *args: Any, **kwargs: Any) -> Any:
+        return super().load_state_dict({**super().state_dict(), **state_dict})
+
     def read(self, passages: list[Passage]) -> list[tuple[Tensor, Tensor]]:
         rows = [torch.tensor(passage.ids, device=self.heads.distance.device) for passage in passages]
         ids = nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=self.encoder.config.pad_token_id)
         mask = nn.utils.rnn.pad_sequence([torch.ones_like(row) for row in rows], batch_first=True)
         states = self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state
-        return [
-            self.heads(torch.stack([tokens[start:end].mean(dim=0) for start, end in passage.spans]))
-            for tokens, passage in zip(states, passages, strict=True)
-        ]
+        with torch.autocast(states.device.type, enabled=False):  # twins differ by less than half precision tells
+            return [
+                self.heads(torch.stack([tokens[start:end].mean(dim=0) for start, end in passage.spans]))
+                for tokens, passage in zip(states.float(), passages, strict=True)
+            ]
 
     def forward(self, items: list[Item]) -> dict[str, Tensor]:
         # Several processes must all give every weight a gradient, whatever their lessons teach.

@@ -7,7 +7,7 @@ from typing import Any, Literal, Protocol, Self
 
 from pydantic import Field, model_validator
 
-from causal_cola.backends.devices import torch_device
+from causal_cola.backends.devices import has_bfloat16, torch_device
 from causal_cola.backends.hub import ModelFiles, find_model
 from causal_cola.settings import Frozen
 from causal_cola.training.pairs import PairData, Rows, read_pairs
@@ -90,6 +90,7 @@ def train_temporal(
         per_device_eval_batch_size=options.batch_size,
         learning_rate=options.learning_rate,
         weight_decay=0.1,
+        bf16=options.kind == "masked" and has_bfloat16(device),
         eval_strategy="steps",
         eval_steps=checkpoint_every,
         seed=options.seed,
