@@ -1,6 +1,7 @@
 """The backends and baselines on real models, against plain transformers."""
 
 import numpy as np
+import psutil
 import pytest
 from pytest import approx
 
@@ -14,7 +15,9 @@ from causal_cola.backends.runtime import Runtime
 from causal_cola.backends.sentence_encoder import SentenceEncoder
 from causal_cola.backends.tokens import PlainText
 from causal_cola.backends.transformers_engine import TransformersEngine
+from causal_cola.backends.workers import Int8Workers
 from causal_cola.methods.because import because_prompt
+from causal_cola.parallel import each
 from causal_cola.settings import FLAN_T5
 from causal_cola.stages.assembly import temporal_predictor
 from causal_cola.stages.temporal_masked import temporal_prompt
@@ -24,6 +27,7 @@ pytestmark = pytest.mark.models
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 GPT2 = "distilbert/distilgpt2"
 BERT = "distilbert/distilbert-base-uncased"
+ROBERTA = "FacebookAI/roberta-base"
 CHAT = "HuggingFaceTB/SmolLM2-135M-Instruct"
 STORY = Story.of(["Tom was hungry.", "He saw a bird.", "He ate a sandwich."])
 EVENTS = ["It rained all day.", "The sun was shining.", "Tom spilled a bucket of water.", "Nobody came.", "Tom sang."]
@@ -144,3 +148,44 @@ def test_a_local_chat_models_reply_is_kept():
     why = Reasoner("chat", settings={"chat": {"model": CHAT, "max_tokens": 12}}).explain(STORY, top_k=1)
     assert len(why.reply.text.split()) > 1 and "<|" not in why.reply.text
     assert len(why.causes) == 1 and why.reply.text.split()[0] in str(why)
+
+
+def test_workers_give_what_one_process_gives_and_outlive_a_failure(int8):
+    workers, draws = Int8Workers(find_model(FLAN_T5)), [Draw(f"{event} Why?", 3, 6, 1.0) for event in EVENTS]
+    assert list(each(lambda draw: workers.sample(draw, 7), draws, True)) == [int8.sample(draw, 7) for draw in draws]
+    with pytest.raises(InputError, match="at most 4096"):
+        workers.yes_log_odds(["word " * 5000])
+    alone = Int8Workers(find_model(FLAN_T5))
+    others = set(psutil.Process().children())
+    assert alone.log_likelihoods(CONTINUATIONS) == int8.log_likelihoods(CONTINUATIONS)
+    [worker] = set(psutil.Process().children()) - others
+    worker.kill()
+    with pytest.raises(ModelError, match="process ended"):
+        alone.yes_log_odds(QUESTIONS)
+    assert alone.yes_log_odds(QUESTIONS) == int8.yes_log_odds(QUESTIONS)
+
+
+@pytest.mark.parametrize("name", [FLAN_T5, GPT2])
+def test_padding_and_half_precision_barely_change_a_score(name):
+    full, half = (TransformersEngine(find_model(name), half=choice) for choice in (False, True))
+    expected = [full.log_likelihoods([pair])[0] for pair in CONTINUATIONS]
+    assert full.log_likelihoods(CONTINUATIONS) == approx(expected, abs=1e-3)
+    assert half.log_likelihoods(CONTINUATIONS) == approx(expected, rel=0.08) and half.identity != full.identity
+
+
+@pytest.mark.parametrize("speed", [{"engine": "ctranslate2"}, {"precision": "half"}])
+def test_a_quicker_masked_model_agrees_with_float32(speed):
+    pairs = [("She washed her hands.", "She ate dinner."), ("He went to bed.", "He had finished all of his work.")]
+    quick, full = (
+        temporal_predictor(ROBERTA, Runtime(Cache(), device="cpu", **options)).predict(pairs) for options in (speed, {})
+    )
+    assert quick == approx(full, abs=0.08) and (quick != full).any()
+    assert quick[:, :2].argmax(axis=1).tolist() == [0, 1]
+
+
+def test_a_gpu_takes_t5_in_half_precision(monkeypatch):
+    """Only the choice is tested: nothing is loaded."""
+    monkeypatch.setattr("causal_cola.backends.runtime.chosen_device", lambda _: "cuda")
+    files = find_model(FLAN_T5)
+    assert Runtime(Cache()).half and not Runtime(Cache()).runs_in_int8(files)
+    assert Runtime(Cache(), engine="ctranslate2").runs_in_int8(files) and not Runtime(Cache(), precision="float32").half

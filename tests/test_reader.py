@@ -118,6 +118,19 @@ def test_a_reader_learns_and_can_be_trained_further(cola, write_rows, tiny_bert)
 
 
 @pytest.mark.models
+def test_an_interrupted_reader_resumes_to_the_same_weights(cola, write_rows, tiny_bert, tmp_path):
+    train = ["train", "reader", write_rows(marked("fox")), "--model", tiny_bert, "--max-steps", 5, "--epochs", 6]
+    cola(*train, "-o", "whole", "--checkpoint-every", 3)
+    shutil.copytree("whole/checkpoints/checkpoint-3", "cut/checkpoints/checkpoint-3")
+    begun = json.loads((tmp_path / "whole" / "training.json").read_text())
+    del begun["results"]
+    (tmp_path / "cut" / "training.json").write_text(json.dumps(begun))
+    assert cola(*train, "-o", "cut", "--resume").status == 0
+    cut, whole = ((tmp_path / name / "heads.safetensors").read_bytes() for name in ("cut", "whole"))
+    assert cut == whole
+
+
+@pytest.mark.models
 def test_two_processes_train_one_reader(write_rows, tiny_bert, tmp_path, free_port, monkeypatch):
     monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo")
     launch = ["torch.distributed.run", "--nproc-per-node", 2, "--master-addr", "127.0.0.1", "--master-port", free_port]

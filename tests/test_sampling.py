@@ -51,6 +51,12 @@ def test_union_merges_the_stamps_evenly_and_samples_each_event_once():
     assert len(draws) == 3
 
 
+def test_a_union_samples_only_what_its_merges_use():
+    _, draws = covariates([f"Person{number} left." for number in range(9)])
+    # 25 each for the first two events, 17 for the third, and from then on less than one draw of 16.
+    assert [draw.attempt for draw in draws] == [0, 1] * 3 + [0] * 5
+
+
 def test_single_stamp_uses_the_candidate_alone():
     sets, _ = covariates(EVENTS, sampler="single")
     assert [set(stamps(found)) for found in sets] == [{"Ann"}, {"Bo"}, {"Cy"}]

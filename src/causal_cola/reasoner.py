@@ -32,6 +32,7 @@ from causal_cola.story import Story, whole_number
 
 if TYPE_CHECKING:
     from causal_cola.backends.runtime import Runtime
+    from causal_cola.stages.assembly import Stages
 
 _STAGES = ("covariates", "interventions", "temporal", "outcome")
 
@@ -156,6 +157,13 @@ class Reasoner:
             other._runtime = self._runtime.with_seed(other.seed)
         return other
 
+    def cola_stages(self, settings: Mapping[str, Any] | None = None, unused: Iterable[str] = ()) -> "Stages":
+        """COLA's four stages under changed settings, on the loaded models. Those named `unused` fetch no model."""
+        from causal_cola.stages.assembly import assemble
+
+        absent: dict[str, Any] = {name: object() for name in unused}
+        return assemble(load_settings(self.settings, settings), self._runtime, **{**self._stages, **absent})
+
     def explain_many(
         self, stories: Iterable[str | Iterable[str] | Story], top_k: int | None = None
     ) -> list[Explanation]:
@@ -214,10 +222,12 @@ class Reasoner:
 
     def describe(self) -> dict[str, Any]:
         """All that bears on this reasoner's answers. It fetches the models, to learn their revisions."""
-        _ = self.implementation
-        described = json.loads(self.settings.model_dump_json(include=set(self._sections)))
-        if not self.own_method:
-            described |= getattr(self.implementation, "provenance", {})
+        provenance = {} if self.own_method else getattr(self.implementation, "provenance", {})
+        return self.describe_fetched(provenance)
+
+    def describe_fetched(self, provenance: Mapping[str, Any] | None = None) -> dict[str, Any]:
+        """As `describe`, with the revisions of only those models that were fetched so far."""
+        described = {**json.loads(self.settings.model_dump_json(include=set(self._sections))), **(provenance or {})}
         if self._stages:
             described["stages"] = {name: type(stage).__name__ for name, stage in self._stages.items()}
         return {"seed": self.seed, **described, "revisions": dict(self._runtime.revisions)}

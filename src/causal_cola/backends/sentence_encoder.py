@@ -8,13 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from causal_cola.backends.conversion import converted
+from causal_cola.backends.devices import cpu_threads
 from causal_cola.backends.hub import ModelFiles
 from causal_cola.backends.tokens import PlainTokenizer, equal_length_batches, require_fit
 
 
 class SentenceEncoder:
-    def __init__(self, files: ModelFiles) -> None:
-        self.files = files
+    def __init__(self, files: ModelFiles, threads: int | None = None) -> None:
+        self.files, self._threads = files, threads or cpu_threads()
         self._config = files.config()
 
     @cached_property
@@ -25,10 +26,8 @@ class SentenceEncoder:
     def _model(self) -> Any:
         import ctranslate2
 
-        from causal_cola.backends.devices import cpu_threads
-
         folder = str(converted(self.files, "AutoModel"))
-        return ctranslate2.Encoder(folder, compute_type="int8", intra_threads=cpu_threads())
+        return ctranslate2.Encoder(folder, compute_type="int8", intra_threads=self._threads)
 
     def encode(self, sentences: Sequence[list[int]]) -> NDArray[np.float32]:
         """The mean of each tokenised sentence's last hidden states, at unit length."""

@@ -23,8 +23,6 @@ from causal_cola.backends.language_model import Draw, Sample
 from causal_cola.errors import ColaError, ModelError, first_line
 
 _MAX_WORKERS = 4  # each holds its own copy of the model
-# The weights are read anew at every step, which is quicker from huge pages. Only glibc heeds this.
-_ENVIRONMENT = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1:glibc.malloc.mmap_threshold=33554432"}
 
 
 class Int8Workers:
@@ -68,7 +66,7 @@ class _Worker:
             [sys.executable, "-P", "-m", __name__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env={**_ENVIRONMENT, **os.environ, "OMP_NUM_THREADS": "1", "PYTHONPATH": os.pathsep.join(sys.path)},
+            env={**os.environ, "OMP_NUM_THREADS": "1", "PYTHONPATH": os.pathsep.join(sys.path)},
             start_new_session=True,  # Ctrl-C is the parent's to handle
         )
         weakref.finalize(self, _stop, self._process)

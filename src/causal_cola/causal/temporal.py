@@ -1,6 +1,7 @@
 """Section 5's temporal score f, from a predictor's four readings of a pair."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +28,11 @@ class TemporalScores:
     after: Floats
     reversed_before: Floats
     reversed_after: Floats
+
+    @classmethod
+    def of(cls, forward: Floats, reverse: Floats) -> Self:
+        """From f(a, b) and f(b, a), which are all that the estimate reads."""
+        return cls(forward, reverse, reverse, forward)
 
     @property
     def forward(self) -> Floats:

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from causal_cola.cli import batch, cache, evaluate, explain, graph, serve, train
+from causal_cola.cli import batch, cache, evaluate, experiments, explain, graph, serve, train
 from causal_cola.errors import ColaError
 from causal_cola.version import __version__
 
@@ -23,6 +23,7 @@ app.command()(graph.graph)
 app.command()(serve.serve)
 app.command()(batch.batch)
 app.command()(evaluate.evaluate)
+app.command()(experiments.experiments)
 app.add_typer(train.app, name="train")
 app.add_typer(cache.app, name="cache")
 

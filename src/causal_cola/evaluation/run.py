@@ -55,14 +55,14 @@ def evaluate(
     found = load_data(data, split)
     everything, parts = found.examples, found.parts
     on = on or ("valid" if parts else "all")
-    examples = _choose(everything, parts, on, sample, seed)
+    examples = choose_examples(everything, parts, on, sample, seed)
     warnings = _leaks(parts)
     from_files = [read_predictions(file, everything, examples) for file in files]
     others = [item for item in reasoners if item.own_method or item.method not in BASELINES or item.seed != seed]
     for reasoner in others:
         reasoner.describe()  # a mistyped model should not wait for an hour of the methods before it
 
-    prior, fitted_on = _position_prior(parts, fit_position)
+    prior, fitted_on = position_prior(parts, fit_position)
     systems = [predict(baseline, examples, use_probes=False) for baseline in (*baselines, Reasoner(prior, seed=seed))]
     scorer = _Scorer(examples, systems[-1], seed)
     systems += [predict(reasoner, examples) for reasoner in others]
@@ -78,7 +78,7 @@ def evaluate(
     )
 
 
-def _choose(
+def choose_examples(
     everything: list[Example], parts: dict[str, list[Example]], on: str, sample: int | None, seed: int
 ) -> list[Example]:
     if on not in ("valid", "test", "all"):
@@ -104,7 +104,7 @@ def _leaks(parts: dict[str, list[Example]]) -> list[str]:
     return [warning]
 
 
-def _position_prior(parts: dict[str, list[Example]], file: str | Path | None) -> tuple[Position, str]:
+def position_prior(parts: dict[str, list[Example]], file: str | Path | None) -> tuple[Position, str]:
     if not (file or parts):
         return Position(), "the validation split of COPES"
     examples, source = (read_examples(file), Path(file).name) if file else (parts["valid"], "the validation split")

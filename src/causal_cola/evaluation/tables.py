@@ -57,7 +57,7 @@ def _name(result: Result) -> str:
 
 def _calibration(results: list[Result]) -> list[Sheet]:
     rows = [
-        [_name(result), f"{result.calibration_error:.3f} {_span(result.intervals['calibration_error'], 1, '.3f')}"]
+        [_name(result), f"{result.calibration_error:.3f} {span(result.intervals['calibration_error'], 1, '.3f')}"]
         for result in results
         if result.calibration_error is not None
     ]
@@ -66,7 +66,7 @@ def _calibration(results: list[Result]) -> list[Sheet]:
 
 def _twins(results: list[Result]) -> list[Sheet]:
     rows = [
-        [_name(result), str(twins.pairs), f"{100 * twins.both_ways:.1f} {_span(twins.interval, 100, '.1f')}"]
+        [_name(result), str(twins.pairs), f"{100 * twins.both_ways:.1f} {span(twins.interval, 100, '.1f')}"]
         for result in results
         if (twins := result.twins)
     ]
@@ -75,19 +75,19 @@ def _twins(results: list[Result]) -> list[Sheet]:
 
 
 def _cells(metrics: Metrics) -> list[str]:
-    cells = [f"{100 * getattr(metrics, name):.2f} {_span(metrics.intervals[name], 100, '.1f')}" for name in _METRICS]
+    cells = [f"{100 * getattr(metrics, name):.2f} {span(metrics.intervals[name], 100, '.1f')}" for name in _METRICS]
     gain = metrics.vs_position
     p_value = "<0.001" if gain.p_value < 0.001 else f"{gain.p_value:.3f}"
-    return [*cells, f"{100 * gain.accuracy:+z.2f} {_span(gain.interval, 100, 'z.1f')}", p_value]
+    return [*cells, f"{100 * gain.accuracy:+z.2f} {span(gain.interval, 100, 'z.1f')}", p_value]
 
 
 def _auc(result: Result) -> str:
     if result.content_auc is None:
         return "-"
-    return f"{result.content_auc:.3f} {_span(result.intervals['content_auc'], 1, '.2f')}"
+    return f"{result.content_auc:.3f} {span(result.intervals['content_auc'], 1, '.2f')}"
 
 
-def _span(interval: tuple[float, float], scale: int, form: str) -> str:
+def span(interval: tuple[float, float], scale: int, form: str) -> str:
     return f"({interval[0] * scale:{form}}, {interval[1] * scale:{form}})"
 
 

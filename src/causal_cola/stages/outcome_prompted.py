@@ -6,6 +6,7 @@ err in different ways.
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -23,6 +24,7 @@ _CONTEXT_CHARACTERS = 400
 class PromptedOutcome:
     def __init__(self, model: LanguageModel, settings: OutcomeSettings) -> None:
         self._model, self._settings = model, settings
+        self._as_told = lru_cache(1)(lambda story: self._likelihood(story, story.target - 1, story.candidates[-1:]))
 
     def score(self, story: Story, index: int, variants: Sequence[str]) -> Outcomes:
         log_odds = np.full(len(variants), self._settings.offset, dtype=float)
@@ -30,7 +32,7 @@ class PromptedOutcome:
             log_odds += self._settings.judgement_weight * self._judgement(story, variants)
         if self._settings.likelihood_weight:
             # Measured against the story as told, or a long target would be unlikely whatever preceded it.
-            as_told = self._likelihood(story, story.target - 1, story.candidates[-1:])
+            as_told = self._as_told(story)
             log_odds += self._settings.likelihood_weight * (self._likelihood(story, index, variants) - as_told)
         return Outcomes(logistic(log_odds))
 

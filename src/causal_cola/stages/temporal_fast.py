@@ -49,7 +49,8 @@ class FastTemporalPredictor:
         if version != FORMAT_VERSION:
             raise ModelError(f"{files.name!r} has format version {version}; upgrade causal-cola to read it")
         is_tuned = encoder == TUNED_ENCODER_FOLDER
-        self.encoder = SentenceEncoder(find_model(str(files.folder / encoder) if is_tuned else encoder))
+        # One thread: its batches are small, and the samplers want the cores.
+        self.encoder = SentenceEncoder(find_model(str(files.folder / encoder) if is_tuned else encoder), threads=1)
         if config.get("encoder_revision") not in (None, self.encoder.files.revision):
             logger.warning("%s has changed since the temporal predictor was trained on it", encoder)
 

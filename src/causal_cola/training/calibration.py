@@ -1,17 +1,16 @@
 """Fitting the default method's probabilities, and measuring them on stories that the fit did not see."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from causal_cola.backends.cache import digest
 from causal_cola.causal.temporal import Floats, logistic
 from causal_cola.errors import InputError
 from causal_cola.evaluation import Evaluation, evaluate
 from causal_cola.evaluation.data import load_data
+from causal_cola.evaluation.folds import FOLDS, fold_of
 from causal_cola.methods.base import Assessment
 from causal_cola.methods.calibration import SIGNALS, Calibration, Weights
 from causal_cola.methods.combined import Combined
@@ -20,7 +19,6 @@ from causal_cola.reading.datasets import Example
 from causal_cola.reasoner import Reasoner
 from causal_cola.story import Story
 
-FOLDS = 10
 MIN_STORIES = 2 * FOLDS
 _RIDGE = 0.1
 
@@ -49,7 +47,7 @@ def calibrate(
     examples = [example for found in sets for example in found.parts.get("valid", found.examples)]
     if any(example.probes for example in examples):
         raise InputError("COPA's questions are not stories, so they cannot calibrate")
-    folds = {example.story: _fold(example.story, reasoner.seed) for example in examples}
+    folds = {example.story: fold_of(example.story, reasoner.seed) for example in examples}
     if len(folds) < MIN_STORIES or len(set(folds.values())) < 2:
         raise InputError(f"calibration needs at least {MIN_STORIES} labelled stories, with different outcomes")
     method = reasoner.implementation
@@ -70,11 +68,6 @@ def calibrate(
         evaluate(source, held_out, split=own, seed=reasoner.seed) for source, own in zip(data, splits, strict=True)
     ]
     return fitted(examples), checks
-
-
-def _fold(story: Story, seed: int) -> int:
-    """By the outcome's words, so that twins and repeated stories share a fold."""
-    return int(digest("fold", seed, re.findall(r"\w+", story.outcome.lower())), 16) % FOLDS
 
 
 def fit_weights(table: Floats, labels: Floats) -> Floats:

@@ -63,14 +63,14 @@ def build_pairs(stories: Iterable[Sequence[str]], seed: int, epochs: int = 1) ->
         random = np.random.default_rng([seed, number])  # held-out examples do not depend on the epochs
         lengths = [len(story) for story in part]
         draws = epochs if name == "train" else 1
-        rows = np.concatenate([_examples(lengths, random) for _ in range(draws)])
+        rows = np.concatenate([temporal_examples(lengths, random) for _ in range(draws)])
         rows[:, :2] += len(sentences)
         sentences.extend(itertools.chain.from_iterable(part))
         splits[name] = rows
     return PairData(sentences, splits)
 
 
-def _examples(lengths: list[int], random: np.random.Generator) -> Rows:
+def temporal_examples(lengths: list[int], random: np.random.Generator) -> Rows:
     sizes = np.array(lengths)
     owner = np.repeat(np.arange(len(sizes)), sizes)
     earlier = np.flatnonzero(owner[:-1] == owner[1:])
