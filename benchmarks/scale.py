@@ -32,8 +32,8 @@ def batch(folder: Path, told: list[list[str]], counts: list[int]) -> None:
 
 
 def throughput(folder: Path) -> None:
-    told = stories(ROOT / "data" / "train" / "stories-plain.jsonl")
-    batch(folder, [story for story in told if len(story) == 5], [300])
+    """Everyday stories of five and six events."""
+    batch(folder, stories(ROOT / "data" / "train" / "stories-plain.jsonl"), [300])
 
 
 def corpus(folder: Path) -> None:
