@@ -11,7 +11,6 @@ from pathlib import Path
 import torch
 import transformers
 
-BATCH = 8  # the default of the authors' fill-mask calls
 SAMPLES = 50
 
 
@@ -19,12 +18,13 @@ def sampling_seconds(prompt: str, tokens: int, temperature: float) -> float:
     model = transformers.AutoModelForCausalLM.from_pretrained("openai-community/gpt2")
     tokenizer = transformers.AutoTokenizer.from_pretrained("openai-community/gpt2")
     options = {"max_new_tokens": tokens, "temperature": temperature, "num_return_sequences": SAMPLES}
+    model(**tokenizer(prompt, return_tensors="pt"))  # the first call loads the weights
     started = time.perf_counter()
     model.generate(**tokenizer(prompt, return_tensors="pt"), do_sample=True, **options)
     return time.perf_counter() - started
 
 
-def scoring(name: str, prompts: list[str]) -> tuple[float, list[float]]:
+def scoring(name: str, prompts: list[str], size: int) -> tuple[float, list[float]]:
     """Seconds a pass, and each prompt's chance of "before"."""
     model = transformers.AutoModelForMaskedLM.from_pretrained(name)
     tokenizer = transformers.AutoTokenizer.from_pretrained(name)
@@ -34,9 +34,9 @@ def scoring(name: str, prompts: list[str]) -> tuple[float, list[float]]:
         inputs = tokenizer(batch, padding=True, return_tensors="pt")
         return model(**inputs).logits[inputs.input_ids == tokenizer.mask_token_id].softmax(-1)[:, before].tolist()
 
-    chances(prompts[:BATCH])  # the first call loads the weights
+    chances(prompts[:size])  # the first call loads the weights
     started = time.perf_counter()
-    found = [chance for start in range(0, len(prompts), BATCH) for chance in chances(prompts[start : start + BATCH])]
+    found = [chance for start in range(0, len(prompts), size) for chance in chances(prompts[start : start + size])]
     return (time.perf_counter() - started) / len(prompts), found
 
 
@@ -46,5 +46,5 @@ if __name__ == "__main__":
     with torch.inference_mode():
         covariates = sampling_seconds(f"{job['event']} Before that,", 15, 0.9)
         interventions = sampling_seconds(job["perturb"], 40, 1.0)
-        a_pass, before = scoring(job["model"], job["prompts"])
+        a_pass, before = scoring(job["model"], job["prompts"], job["batch"])
     print(json.dumps({"covariates": covariates, "interventions": interventions, "pass": a_pass, "before": before}))

@@ -19,7 +19,7 @@ def length(folder: Path) -> None:
     header("method", "events", "seconds", "peak GB")
     for method, count in itertools.product(("combined", "cola"), (5, 50, 200)):
         (folder / "story.json").write_text(json.dumps({"story": events[:count]}))
-        run = measure([*COLA, "explain", folder / "story.json", "--method", method])
+        run = measure([*COLA, "explain", folder / "story.json", "--method", method, "--device", "cpu"])
         row(method, count, f"{run.seconds:.1f}", f"{run.gigabytes:.2f}")
 
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Rebuilds the shipped reader: data/train-reader.sh OUTSIDE_DATA NEW_FOLDER. Run it again to resume.
+# Trains a reader by the shipped one's recipe: data/train-reader.sh OUTSIDE_DATA NEW_FOLDER. Run it again to resume.
 # OUTSIDE_DATA holds rocstories/{rated,stories}.jsonl and ecare/train.jsonl, which are not ours to ship.
 set -euo pipefail
 outside=$1 out=$2 data=$(dirname "$0")
@@ -27,6 +27,7 @@ train second --model "$out/first" --learning-rate 7e-4 --seed 1 --texts "$outsid
 head -n 400 "$data/ratings/part-4.jsonl" > "$out/any-targets.jsonl"
 tail -n +401 "$data/ratings/part-4.jsonl" | sed -E 's/\[\[.*(\[[0-3, ]+\])\]/\1/' > "$out/more-last-targets.jsonl"
 tail -n 2000 "$outside/rocstories/rated.jsonl" > "$out/rated.jsonl"
-train third --model "$out/second" --learning-rate 4e-4 --seed 2 --texts "$outside/rocstories/stories.jsonl" \
+train third --model "$out/second" --learning-rate 4e-4 --batch-tokens 384 --seed 2 \
+  --texts "$outside/rocstories/stories.jsonl" \
   --rewrites "$data/train/rewrites.jsonl" "$data/train/narratives.jsonl" "$data"/train/stories-{plain,incidents}.jsonl \
   "$data"/train/twins-{home,work,people}.jsonl "$out"/{any-targets,more-last-targets,rated}.jsonl

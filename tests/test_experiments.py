@@ -13,12 +13,14 @@ from test_cola import STORY, World, explain
 from causal_cola import Reasoner, Story
 from causal_cola.causal.temporal import TemporalScores
 from causal_cola.evaluation.metrics import confusion
-from causal_cola.experiments import Findings, run_experiments
+from causal_cola.experiments.authors import read_samples
 from causal_cola.experiments.choosing import Stories, combinations
+from causal_cola.experiments.findings import Findings
 from causal_cola.experiments.measures import predictor_accuracy, self_bleu
+from causal_cola.experiments.run import run_experiments
 from causal_cola.experiments.scored import Scored, score_story
 from causal_cola.methods.base import rank
-from causal_cola.reading.datasets import Example
+from causal_cola.reading.datasets import Example, read_examples
 from causal_cola.stages.assembly import Stages
 from causal_cola.stages.outcome import Outcomes, TemporalOutcome
 
@@ -72,6 +74,7 @@ def test_the_authors_scores_show_a_planted_confounder(study, tmp_path):
     curve = found.curves["epsilon"].lines["COLA"]
     assert (curve[3], curve[-1]) == (1, 0) and found.curves["covariates"].x == [1, 2, 3, 4]
     assert (tmp_path / "out" / "epsilon.png").read_bytes().startswith(b"\x89PNG")
+    assert '"-Infinity"' in (tmp_path / "out" / "findings.json").read_text() and "no split" in run.out
     assert "holds results already" in study(*confounded()).err
 
 
@@ -131,10 +134,17 @@ def test_the_grid_gives_what_the_method_gives(letters, epsilon):
     assert [item.effects(letters, [epsilon])[0] for item in scored] == approx([item.score for item in why.candidates])
 
 
-def test_fewer_covariates_are_the_first_ones():
+def test_fewer_covariates_are_a_random_choice():
     forward = np.array([[0.5, 0.25], [0.5, 0.5]])
     scored = Scored(TemporalScores.of(forward, forward), Outcomes(np.array([0.7, 0.2])))
-    assert (scored.distances("")[0], scored.with_covariates(1).distances("")[0]) == (0.25, 0.5)
+    assert scored.distances("")[0] == 0.25
+    assert {scored.with_covariates(1, seed).distances("")[0] for seed in range(9)} == {0, 0.5}
+
+
+def test_samples_with_no_word_and_copies_of_the_event_are_left_out_aloud(write_rows, caplog):
+    everything = read_examples(write_rows([{"story": ["Bo ran.", "Bo fell."], "cause_idx": [0]}]))
+    file = write_rows([{"S0": ["", ".", "bo ran", "Bo sat.", "Bo sat."]}], "samples.jsonl")
+    assert read_samples(file, everything) == [[["Bo sat.", "Bo sat."]]] and "3 samples" in caplog.text
 
 
 @given(st.lists(st.integers(0, 2), min_size=4, max_size=4), st.frozensets(st.integers(0, 3)), st.integers(0, 9))

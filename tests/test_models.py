@@ -186,6 +186,7 @@ def test_a_quicker_masked_model_agrees_with_float32(speed):
 def test_a_gpu_takes_t5_in_half_precision(monkeypatch):
     """Only the choice is tested: nothing is loaded."""
     monkeypatch.setattr("causal_cola.backends.runtime.chosen_device", lambda _: "cuda")
+    monkeypatch.setattr("torch.cuda.is_available", lambda: True)
     files = find_model(FLAN_T5)
     assert Runtime(Cache()).half and not Runtime(Cache()).runs_in_int8(files)
     assert Runtime(Cache(), engine="ctranslate2").runs_in_int8(files) and not Runtime(Cache(), precision="float32").half

@@ -74,6 +74,10 @@ def test_filling_a_blank(blank, answer, expected):
     assert filled(EVENT, blank, answer) == expected
 
 
+def test_a_fill_is_not_glued_to_a_contraction():
+    assert filled("She's happy.", (3, 5), " was [ANSWER]") == "She was happy."
+
+
 class Fills:
     identity = "fills"
 

@@ -187,6 +187,6 @@ class Explanation(_Value):
         return to_text(explanation_table(self))
 
     def _repr_html_(self) -> str:
-        from causal_cola.report.page import in_frame
+        from causal_cola.report.page import render_frame
 
-        return in_frame(self.to_html())
+        return render_frame(self)

@@ -228,6 +228,8 @@ class Reasoner:
     def describe_fetched(self, provenance: Mapping[str, Any] | None = None) -> dict[str, Any]:
         """As `describe`, with the revisions of only those models that were fetched so far."""
         described = {**json.loads(self.settings.model_dump_json(include=set(self._sections))), **(provenance or {})}
+        if "precision" in self._sections and self._runtime.place != "cpu":  # a GPU computes in another precision
+            described["device"] = self._runtime.place.partition(":")[0]
         if self._stages:
             described["stages"] = {name: type(stage).__name__ for name, stage in self._stages.items()}
         return {"seed": self.seed, **described, "revisions": dict(self._runtime.revisions)}

@@ -1,7 +1,6 @@
 """A text encoder with an adapter merged in: T5's in int8 on a CPU, any other through transformers."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
@@ -11,6 +10,7 @@ from causal_cola.backends.conversion import CONVERSION_VERSION, converted
 from causal_cola.backends.devices import cpu_threads, torch_device
 from causal_cola.backends.hub import ModelFiles
 from causal_cola.backends.pretrained import TEXT_ENCODER, load_pretrained
+from causal_cola.parallel import loaded_once
 
 
 class TokenEncoder(Protocol):
@@ -28,7 +28,7 @@ class Int8Encoder:
     def __init__(self, base: ModelFiles, adapter: ModelFiles) -> None:
         self._base, self._adapter = base, adapter
 
-    @cached_property
+    @loaded_once
     def _model(self) -> Any:
         import ctranslate2
 
@@ -44,7 +44,7 @@ class TorchEncoder:
         self._base, self._adapter, self._device, self._half = base, adapter, device, half
         self.identity = "half" if half else "float32"
 
-    @cached_property
+    @loaded_once
     def _model(self) -> Any:
         device = torch_device(self._device)
         return load_pretrained(self._base, TEXT_ENCODER, device, self._adapter, half=self._half)[0]

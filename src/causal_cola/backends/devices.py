@@ -46,6 +46,15 @@ def _has_gpu_driver() -> bool:
     return True
 
 
+def torch_reaches_gpu(device: str) -> bool:
+    """PyTorch's CPU build cannot, though CTranslate2 beside it may."""
+    if not device.startswith("cuda"):
+        return device != "cpu"
+    import torch
+
+    return torch.cuda.is_available()
+
+
 def batch_tokens(device: str) -> int:
     return _CPU_BATCH_TOKENS if device == "cpu" else _GPU_BATCH_TOKENS
 
@@ -77,8 +86,9 @@ def has_bfloat16(device: str) -> bool:
     import torch
 
     if device.startswith("cuda"):
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    capabilities: dict[str, Any] = getattr(torch.cpu, "get_capabilities", dict)()  # older releases cannot say
+    return device == "cpu" and bool(capabilities.get("avx512_bf16"))
 
 
 def half_type(device: str, model_type: str | None) -> Any:

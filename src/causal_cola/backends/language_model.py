@@ -85,6 +85,11 @@ class Completer:
         return tuple(self._cache.one(key, lambda: self._engine.complete(completions, _seed_of(request))))
 
 
+def is_parallel(model: object) -> bool:
+    """Whether it gains from being called by several threads at once."""
+    return getattr(model, "is_parallel", False)
+
+
 def _seed_of(request: object) -> int:
     return int(digest(request)[:7], 16)
 
@@ -94,7 +99,7 @@ class Writer:
 
     def __init__(self, sampler: Sampler, cache: Cache, seed: int) -> None:
         self._sampler, self._cache, self._seed = sampler, cache, seed
-        self.is_parallel: bool = getattr(sampler, "is_parallel", False)
+        self.is_parallel = is_parallel(sampler)
         # A story's targets and checks share their samples even with no cache on disk.
         self._remembered = lru_cache(_DRAWS_REMEMBERED)(self._sample)
 

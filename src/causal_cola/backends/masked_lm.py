@@ -44,7 +44,8 @@ def window_of(model: Any, tokenizer: Any) -> int:
 class MaskedLM:
     def __init__(self, files: ModelFiles, device: str = "cpu", half: bool = False) -> None:
         self.files = files
-        self._device, self._half = device, half
+        # The newer DeBERTa head reads the base model's embeddings, so the two cannot differ in precision.
+        self._device, self._half = device, half and files.config().get("legacy", True)
 
     @property
     def identity(self) -> str:

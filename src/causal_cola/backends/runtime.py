@@ -6,13 +6,13 @@ from functools import cached_property
 from typing import Any, TypeVar, cast
 
 from causal_cola.backends.cache import Cache
-from causal_cola.backends.devices import chosen_device, cpu_threads
+from causal_cola.backends.devices import chosen_device, cpu_threads, torch_reaches_gpu
 from causal_cola.backends.hub import ModelFiles, find_model
 from causal_cola.backends.int8_engine import Int8Engine
 from causal_cola.backends.language_model import Completer, Engine, LanguageModel
 from causal_cola.backends.masked_lm import Int8MaskedLM, MaskedLM
 from causal_cola.backends.transformers_engine import TransformersEngine
-from causal_cola.backends.workers import Int8Workers
+from causal_cola.backends.workers import shared_workers
 from causal_cola.errors import ModelError
 
 T = TypeVar("T")
@@ -55,7 +55,7 @@ class Runtime:
 
     def runs_in_int8(self, files: ModelFiles) -> bool:
         # Of the generators, only T5 has been checked against its original; GPT-2 converts, then repeats one word.
-        is_wanted = self._engine == "ctranslate2" or (self._engine == "auto" and self.place == "cpu")
+        is_wanted = self._engine == "ctranslate2" or (self._engine == "auto" and not torch_reaches_gpu(self.place))
         return is_wanted and files.config().get("model_type") == "t5"
 
     def language_model(self, name: str) -> LanguageModel:
@@ -74,7 +74,7 @@ class Runtime:
                 return TransformersEngine(files, self.place, self.half)
             if self.place.startswith("cuda") or cpu_threads() == 1:
                 return Int8Engine(files, self.place)
-            return Int8Workers(files)
+            return shared_workers(files)
 
         return self.shared(("engine", name), make_engine)
 

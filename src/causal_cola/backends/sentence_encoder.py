@@ -1,7 +1,6 @@
 """A BERT-like sentence encoder on CTranslate2, in int8."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from causal_cola.backends.conversion import converted
 from causal_cola.backends.devices import cpu_threads
 from causal_cola.backends.hub import ModelFiles
 from causal_cola.backends.tokens import PlainTokenizer, equal_length_batches, require_fit
+from causal_cola.parallel import loaded_once
 
 
 class SentenceEncoder:
@@ -18,11 +18,11 @@ class SentenceEncoder:
         self.files, self._threads = files, threads or cpu_threads()
         self._config = files.config()
 
-    @cached_property
+    @loaded_once
     def tokenizer(self) -> PlainTokenizer:
         return PlainTokenizer(converted(self.files, "AutoModel"))
 
-    @cached_property
+    @loaded_once
     def _model(self) -> Any:
         import ctranslate2
 

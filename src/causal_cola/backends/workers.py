@@ -21,6 +21,7 @@ from causal_cola.backends.hub import ModelFiles
 from causal_cola.backends.int8_engine import Int8Engine
 from causal_cola.backends.language_model import Draw, Sample
 from causal_cola.errors import ColaError, ModelError, first_line
+from causal_cola.parallel import stop_if_abandoned
 
 _MAX_WORKERS = 4  # each holds its own copy of the model
 
@@ -47,6 +48,7 @@ class Int8Workers:
 
     def _call(self, method: str, *arguments: Any) -> list[Any]:
         with self._turns:
+            stop_if_abandoned()
             try:
                 worker = self._idle.get_nowait()
             except queue.Empty:
@@ -60,13 +62,21 @@ class Int8Workers:
         return list(answer)
 
 
+_IN_USE: weakref.WeakValueDictionary[tuple[int, ModelFiles], Int8Workers] = weakref.WeakValueDictionary()
+
+
+def shared_workers(files: ModelFiles) -> Int8Workers:
+    """Reasoners share them, or a loop over reasoners would pile up processes. A forked child gets its own."""
+    return _IN_USE.setdefault((os.getpid(), files), Int8Workers(files))
+
+
 class _Worker:
     def __init__(self) -> None:
         self._process: Any = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env={**os.environ, "OMP_NUM_THREADS": "1", "PYTHONPATH": os.pathsep.join(sys.path)},
+            env={**os.environ, "OMP_NUM_THREADS": "1", "PYTHONPATH": os.pathsep.join(map(str, sys.path))},
             start_new_session=True,  # Ctrl-C is the parent's to handle
         )
         weakref.finalize(self, _stop, self._process)

@@ -8,9 +8,9 @@ from typer import Argument, Option
 from causal_cola.cli import options
 from causal_cola.cli.output import check_output, emit
 from causal_cola.errors import InputError, require_extra
+from causal_cola.experiments import EXPERIMENTS
 
 _FILES = ("findings.json", "tables.md", "tables.tex", "epsilon.png", "covariates.png")
-_NAMES = "ablations, multistep, untuned, samplers, epsilon, covariates, normalizations, predictor"
 
 
 def experiments(
@@ -18,7 +18,9 @@ def experiments(
     output: Annotated[
         Path, Option("--output", "-o", metavar="FOLDER", help="For the tables, the plots and findings.json.")
     ] = Path("experiments"),
-    only: Annotated[list[str] | None, Option(metavar="NAME", help=f"Repeatable, or with commas: {_NAMES}.")] = None,
+    only: Annotated[
+        list[str] | None, Option(metavar="NAME", help=f"Repeatable, or with commas: {', '.join(EXPERIMENTS)}.")
+    ] = None,
     split: Annotated[Path | None, Option(metavar="FILE", help="JSON with the rows of 'valid' and 'test'.")] = None,
     test: Annotated[bool, Option("--test", help="Measure on the test split, instead of by cross-validation.")] = False,
     sample: Annotated[int | None, Option(metavar="N", help="Only N stories of each split.")] = None,
@@ -35,7 +37,8 @@ def experiments(
     no_cache: options.NoCache = False,
 ) -> None:
     """Rerun the paper's ablations, curves and comparisons. The same command resumes from the cache."""
-    from causal_cola.experiments import EXPERIMENTS, plots, run_experiments, tables
+    from causal_cola.experiments import plots, tables
+    from causal_cola.experiments.run import run_experiments
     from causal_cola.report.sheets import as_latex, as_markdown, for_terminal
 
     chosen = [name.strip().lower() for given in only for name in given.split(",")] if only else EXPERIMENTS

@@ -56,7 +56,7 @@ def evaluate(
     everything, parts = found.examples, found.parts
     on = on or ("valid" if parts else "all")
     examples = choose_examples(everything, parts, on, sample, seed)
-    warnings = _leaks(parts)
+    warnings = leaks(parts)
     from_files = [read_predictions(file, everything, examples) for file in files]
     others = [item for item in reasoners if item.own_method or item.method not in BASELINES or item.seed != seed]
     for reasoner in others:
@@ -94,7 +94,7 @@ def choose_examples(
     return [examples[index] for index in sorted(np.random.default_rng(seed).permutation(len(examples))[:sample])]
 
 
-def _leaks(parts: dict[str, list[Example]]) -> list[str]:
+def leaks(parts: dict[str, list[Example]]) -> list[str]:
     twice = stories_in_both(parts) if parts else []
     if not twice:
         return []

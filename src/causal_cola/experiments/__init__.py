@@ -1,6 +1,3 @@
-"""The paper's tables and figures, from one set of samples and scores."""
+"""The paper's tables and figures, from one set of samples and scores. `run.run_experiments` is the entry."""
 
-from causal_cola.experiments.findings import Findings
-from causal_cola.experiments.run import EXPERIMENTS, run_experiments
-
-__all__ = ["EXPERIMENTS", "Findings", "run_experiments"]
+EXPERIMENTS = ("ablations", "multistep", "untuned", "samplers", "epsilon", "covariates", "normalizations", "predictor")

@@ -1,5 +1,6 @@
 """The sample and score files of the authors' code. Each follows its data set row for row."""
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,7 +13,10 @@ from causal_cola.reading.datasets import Example
 from causal_cola.reading.records import Record, read_records
 from causal_cola.reading.stories import cell_value
 from causal_cola.stages.outcome import Outcomes
+from causal_cola.stages.sentences import words_of
 from causal_cola.story import check_event
+
+logger = logging.getLogger(__name__)
 
 _COPY = 1e-8
 
@@ -25,20 +29,30 @@ def read_samples(path: str | Path, everything: Sequence[Example]) -> list[list[l
             raise record.error(record.problem)
     if len(records) != len(everything):
         raise InputError(f"{path} has {len(records)} rows, but the data set has {len(everything)} stories")
-    return [
-        [_texts(record, f"s{index}") for index in range(example.story.target)]
-        for record, example in zip(records, everything, strict=True)
-    ]
+    rows, left_out = [], 0
+    for record, example in zip(records, everything, strict=True):
+        own = []
+        for index, event in enumerate(example.story.candidates):
+            given = _texts(record, f"s{index}")
+            try:
+                # A copy of the event would match at any threshold, and cancel its effect.
+                own.append(
+                    [check_event(text, "a sample") for text in given if words_of(text) not in ((), words_of(event))]
+                )
+            except InputError as error:
+                raise record.error(error) from error
+            left_out += len(given) - len(own[-1])
+        rows.append(own)
+    if left_out:
+        logger.warning("%s: %d samples were left out, as they have no word or only copy their event", path, left_out)
+    return rows
 
 
 def _texts(record: Record, name: str) -> list[str]:
     texts = cell_value(record.fields.get(name))
     if not (isinstance(texts, list) and all(isinstance(text, str) for text in texts)):
         raise record.error(f'"{name}" must be a list of texts')
-    try:
-        return [check_event(text, f"a text of {name}") for text in texts]
-    except InputError as error:
-        raise record.error(error) from error
+    return texts
 
 
 def read_scores(propensity: str | Path, outcome: str | Path, everything: Sequence[Example]) -> list[list[Scored]]:

@@ -89,7 +89,7 @@ class Grid:
 
         def best(kept: Sequence[int]) -> tuple[int, int]:
             hits = np.where(allowed, self._confusions[list(kept), :, :, 0].sum(axis=0), -1)
-            return divmod(int(hits.argmax()), hits.shape[1])
+            return divmod(int(hits.argmax()), len(THRESHOLDS_AND_ENDS))
 
         valid = range(stories.valid)
         row, column = best(valid)

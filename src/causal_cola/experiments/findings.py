@@ -1,6 +1,5 @@
 """What the experiments find. Metrics are fractions, and intervals are 95% bootstrap intervals over stories."""
 
-import json
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
@@ -76,6 +75,8 @@ class Findings(_Value):
     self_bleu: dict[str, float]
     predictors: list[PredictorAccuracy]
     not_run: list[str]
+    position_fitted_on: str
+    warnings: list[str]
 
     def to_json(self, indent: int | None = None) -> str:
-        return json.dumps(self.model_dump(mode="json"), indent=indent)
+        return self.model_dump_json(indent=indent)

@@ -8,8 +8,8 @@ from causal_cola.errors import InputError, require_extra
 from causal_cola.evaluation.data import load_data
 from causal_cola.evaluation.folds import FOLDS
 from causal_cola.evaluation.predictions import predict
-from causal_cola.evaluation.run import choose_examples, position_prior
-from causal_cola.experiments import measures
+from causal_cola.evaluation.run import choose_examples, leaks, position_prior
+from causal_cola.experiments import EXPERIMENTS, measures
 from causal_cola.experiments.choosing import (
     ALL_MATCH,
     NOTHING_MATCHES,
@@ -21,8 +21,6 @@ from causal_cola.experiments.findings import Curves, Findings, PredictorAccuracy
 from causal_cola.experiments.rows import Rows
 from causal_cola.experiments.systems import File, Systems, Unavailable
 from causal_cola.reasoner import Reasoner
-
-EXPERIMENTS = ("ablations", "multistep", "untuned", "samplers", "epsilon", "covariates", "normalizations", "predictor")
 
 _FIGURE_4_THRESHOLDS = (0.001, 0.003, 0.01, 0.02, 0.025)
 _COUNTS = 5
@@ -65,7 +63,11 @@ def run_experiments(
     systems = Systems(reasoner, found.examples, stories.examples, (covariates, interventions), scores)
     if untuned and "untuned" in experiments and not scores:
         systems.stages({"matching.model": untuned})  # a mistyped model should not wait for hours
-    baselines = [Reasoner(method, seed=seed) for method in ("random", "recency", position_prior(found.parts, None)[0])]
+    prior, fitted_on = position_prior(found.parts, None)
+    baselines = [Reasoner(method, seed=seed) for method in ("random", "recency", prior)]
+    warnings = leaks(found.parts) if test else []
+    if not found.parts:
+        warnings.append("no split was given, so every story served for choosing")
 
     study = _Study(
         stories, systems, reasoner, {item.method: predict(item, stories.examples).scores for item in baselines}
@@ -87,6 +89,8 @@ def run_experiments(
         self_bleu=study.self_bleu,
         predictors=study.predictors,
         not_run=study.not_run,
+        position_fitted_on=fitted_on,
+        warnings=warnings,
     )
 
 
@@ -171,7 +175,10 @@ class _Study:
     def _covariate_counts(self) -> None:
         letters, most = self._full.normalizations, max(item.covariate_count for own in self.grid.scored for item in own)
         counts = sorted({max(1, round(most * step / _COUNTS)) for step in range(1, _COUNTS + 1)})
-        cut = ([[item.with_covariates(count) for item in own] for own in self.grid.scored] for count in counts)
+        cut = (
+            [[item.with_covariates(count, self._stories.seed) for item in own] for own in self.grid.scored]
+            for count in counts
+        )
         curves = [Grid(self._stories, scored, [letters]).curve(letters)["accuracy"] for scored in cut]
         self.curves["covariates"] = Curves(
             title=f"Figure 4: the number of covariates (normalisations: {letters or 'none'})",

@@ -6,7 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from causal_cola.causal.effect import normalized_outcomes
+from causal_cola.causal.effect import normalized_outcomes, treatment_effect
+from causal_cola.causal.matching import match_within
 from causal_cola.causal.propensity import distances, propensity_vectors
 from causal_cola.causal.temporal import Floats, TemporalScores
 from causal_cola.errors import ModelError
@@ -32,9 +33,10 @@ class Scored:
     def intervention_count(self) -> int:
         return len(self.outcomes.forward) - 1
 
-    def with_covariates(self, count: int) -> Self:
-        """The first `count`. A union stays evenly merged wherever it is cut."""
-        return replace(self, temporal=TemporalScores.of(self.temporal.forward[:count], self.temporal.reverse[:count]))
+    def with_covariates(self, count: int, seed: int = 0) -> Self:
+        """A random `count`, which holds any smaller choice. The first few might all be from one timestamp."""
+        kept = np.random.default_rng(seed).permutation(self.covariate_count)[:count]
+        return replace(self, temporal=TemporalScores.of(self.temporal.forward[kept], self.temporal.reverse[kept]))
 
     def distances(self, normalizations: str) -> Floats:
         return distances(propensity_vectors(self.temporal, normalizations))
@@ -42,9 +44,8 @@ class Scored:
     def effects(self, normalizations: str, thresholds: Sequence[float]) -> Floats:
         """Equation 7 at each threshold."""
         outcomes = normalized_outcomes(self.outcomes.forward, self.outcomes.reverse, normalizations)
-        matched = self.distances(normalizations) <= np.array(thresholds)[:, None]
-        controls = (matched * outcomes[1:]).sum(axis=1) / np.maximum(matched.sum(axis=1), 1)
-        return np.asarray(outcomes[0] - controls)
+        gaps = self.distances(normalizations)
+        return np.array([treatment_effect(outcomes[0], outcomes[1:][match_within(gaps, at)]) for at in thresholds])
 
 
 def score_story(

@@ -30,9 +30,10 @@ def notes(findings: Findings) -> list[str]:
         f"{findings.data}: {findings.validation_stories} validation stories, number of causes given. "
         f"The median candidate has {' and '.join(sizes)}.",
         "Each system's normalisations and ε are its best on validation, so that accuracy is optimistic. "
-        f"The columns after it come from {held}; position was fitted on all of validation.",
+        f"The columns after it come from {held}; position was fitted on {findings.position_fitted_on}.",
         "Matched: the candidates with a match. AUC: content AUC. In brackets: 95% bootstrap intervals over stories.",
         *(f"Not run: {reason}." for reason in findings.not_run),
+        *(f"Warning: {warning}." for warning in findings.warnings),
     ]
 
 

@@ -17,7 +17,7 @@ from causal_cola.story import MAX_STORY_CHARACTERS
 logger = logging.getLogger(__name__)
 
 EVENT_COLUMN = re.compile(r"(?:sentence|event)_?(\d{1,3})")
-_CONTENT_COLUMN = re.compile(rf"story|text|events|e0|scores|{EVENT_COLUMN.pattern}")
+_CONTENT_COLUMN = re.compile(rf"story|text|events|e0|s0|original|scores|{EVENT_COLUMN.pattern}")
 _DOCUMENT_OPENING = re.compile(r"\s*(?:\{\s*$|\[\s*(?:$|[{\[\]]))")
 _ROW_OPENING = re.compile(r"""\s*(?:\{|\[\s*["\d-])""")
 _LINES_ABOVE_HEADER = 20

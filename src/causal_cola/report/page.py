@@ -44,3 +44,7 @@ def render_graph(graph: CausalGraph) -> str:
 def in_frame(page: str) -> str:
     """For a notebook, whose styles and ours must not touch each other."""
     return f'<iframe sandbox srcdoc="{html.escape(page)}" style="width:100%;height:40rem;border:0"></iframe>'
+
+
+def render_frame(explanation: Explanation) -> str:
+    return in_frame(render_page(explanation))

@@ -19,6 +19,7 @@ _LATEX = {
     "<": r"\textless{}",
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
+    "ε": r"$\epsilon$",
 }
 
 

@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Protocol
 
-from causal_cola.backends.language_model import Draw, Writer
+from causal_cola.backends.language_model import Draw, Writer, is_parallel
 from causal_cola.parallel import each
 from causal_cola.progress import track
 from causal_cola.settings import CovariateSettings
@@ -48,7 +48,7 @@ class PromptedCovariates:
         else:
             contexts = [(event,) for event in story.candidates]
         shares = self._shares(contexts)
-        streams = each(lambda context: self._begun(context, shares[context]), shares, self._model.is_parallel)
+        streams = each(lambda context: self._begun(context, shares[context]), shares, is_parallel(self._model))
         sampled = dict(zip(shares, track(streams, "Covariates", len(shares)), strict=True))
 
         def stamp(context: tuple[str, ...]) -> Iterator[str]:

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
-from causal_cola.backends.language_model import Draw, Sample, Writer
+from causal_cola.backends.language_model import Draw, Sample, Writer, is_parallel
+from causal_cola.parallel import each
 from causal_cola.settings import InterventionSettings
 from causal_cola.stages import edits
 from causal_cola.stages.clauses import BE, PREPOSITIONS, Clause, find_clause, join
@@ -54,7 +55,8 @@ class PromptedInterventions:
         found = {words_of(event): Alternative(event)}
         for attempt in range(1 + max(2, settings.at_least // 6)):
             writer = _Attempt(self._model, settings, as_sentence(event), attempt)
-            groups = [[Alternative(text, code) for text in writer.write(code)] for code in settings.codes]
+            written = zip(settings.codes, each(writer.write, settings.codes, is_parallel(self._model)), strict=True)
+            groups = [[Alternative(text, code) for text in texts] for code, texts in written]
             for alternative in interleave(groups):
                 found.setdefault(words_of(alternative.text), alternative)
             if len(found) > min(settings.at_least, settings.at_most):

@@ -40,6 +40,8 @@ def filled(event: str, blank: Span, answer: str) -> str | None:
     if not marker or re.search(r"[\[\]<>|_\ufffd]|[.!?] [A-Z]", fill):
         return None
     before, after = event[: blank[0]], event[blank[1] :]
+    if before[-1:].isalnum() and fill[:1].isalnum():  # the blank was the end of a contraction
+        before += " "
     pieces = f"{before}{as_clause(fill) if after else fill}{after}"
     text = re.sub(r" (?=[,.!?])", "", " ".join(pieces.split())).lstrip(", ")
     return as_sentence(text) if len(words_of(text)) > 1 else None

@@ -49,7 +49,7 @@ def train_polyjuice(
     workspace = Workspace(Path(output), resume)
     check_trainable(checkpoint_every)
     pairs, chance = read_counterfactuals(files), random.Random(options.seed)
-    tried = [perturbation(*way, chance) for pair in pairs * options.epochs for way in (pair, pair[::-1])]
+    tried = [perturbation(old, new, chance) for pair in pairs * options.epochs for old, new in (pair, pair[::-1])]
     examples = [example for example in tried if example]
     if not examples:
         raise InputError(f"no pair differs by 1 to {MAX_EDIT_WORDS} neighbouring words")
