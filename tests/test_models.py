@@ -173,13 +173,13 @@ def test_padding_and_half_precision_barely_change_a_score(name):
     assert half.log_likelihoods(CONTINUATIONS) == approx(expected, rel=0.08) and half.identity != full.identity
 
 
-@pytest.mark.parametrize("speed", [{"engine": "ctranslate2"}, {"precision": "half"}])
-def test_a_quicker_masked_model_agrees_with_float32(speed):
+def test_a_masked_model_in_half_precision_agrees_with_float32():
     pairs = [("She washed her hands.", "She ate dinner."), ("He went to bed.", "He had finished all of his work.")]
     quick, full = (
-        temporal_predictor(ROBERTA, Runtime(Cache(), device="cpu", **options)).predict(pairs) for options in (speed, {})
+        temporal_predictor(ROBERTA, Runtime(Cache(), device="cpu", precision=precision)).predict(pairs)
+        for precision in ("half", "float32")
     )
-    assert quick == approx(full, abs=0.08) and (quick != full).any()
+    assert quick == approx(full, abs=0.03) and (quick != full).any()
     assert quick[:, :2].argmax(axis=1).tolist() == [0, 1]
 
 

@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from causal_cola.backends.conversion import CONVERSION_VERSION, converted
-from causal_cola.backends.devices import batch_tokens, cpu_threads, torch_device
+from causal_cola.backends.devices import batch_tokens, torch_device
 from causal_cola.backends.hub import ModelFiles
 from causal_cola.backends.pretrained import load_pretrained
 from causal_cola.backends.tokens import PlainText, padded, require_fit, sorted_batches
@@ -32,16 +31,14 @@ def head_at_mask_only(model: Any, is_mask: Any) -> Iterator[None]:
         hook.remove()
 
 
-def heads_of(model: Any) -> dict[str, Any]:
-    return {name: part for name, part in model.named_children() if part is not model.base_model}
-
-
 def window_of(model: Any, tokenizer: Any) -> int:
     # RoBERTa spends two of its positions on padding.
     return int(min(tokenizer.model_max_length, model.config.max_position_embeddings - 2))
 
 
 class MaskedLM:
+    """Never in int8, which moves one of RoBERTa's probabilities by up to a quarter."""
+
     def __init__(self, files: ModelFiles, device: str = "cpu", half: bool = False) -> None:
         self.files = files
         # The newer DeBERTa head reads the base model's embeddings, so the two cannot differ in precision.
@@ -56,8 +53,9 @@ class MaskedLM:
         device = torch_device(self._device)
         model, tokenizer = load_pretrained(self.files, "AutoModelForMaskedLM", device, half=self._half)
         if self._half:  # logits in half precision would move a probability by several per cent
-            for name, head in heads_of(model).items():
-                setattr(model, name, copy.deepcopy(head).float())
+            for name, head in list(model.named_children()):
+                if head is not model.base_model:
+                    setattr(model, name, copy.deepcopy(head).float())
         return model, tokenizer
 
     @property
@@ -91,29 +89,3 @@ class MaskedLM:
         inputs = padded(batch, model.device, tokenizer.pad_token_id)
         with head_at_mask_only(model, inputs["input_ids"] == tokenizer.mask_token_id):
             return model(**inputs).logits[:, 0]
-
-
-class Int8MaskedLM(MaskedLM):
-    """BERT's or RoBERTa's encoder on CTranslate2, under the original head."""
-
-    MODEL_TYPES = ("bert", "roberta")
-
-    @property
-    def identity(self) -> str:
-        return f"{self.files.revision}/int8-v{CONVERSION_VERSION}"
-
-    @cached_property
-    def _encoder(self) -> Any:
-        import ctranslate2
-
-        folder = str(converted(self.files, "AutoModel"))
-        return ctranslate2.Encoder(folder, compute_type="int8", intra_threads=cpu_threads())
-
-    def _logits(self, batch: list[list[int]]) -> Any:
-        import torch
-
-        model, tokenizer = self._loaded
-        states = torch.tensor(np.asarray(self._encoder.forward_batch(batch).last_hidden_state))
-        is_mask = padded(batch, "cpu", tokenizer.pad_token_id)["input_ids"] == tokenizer.mask_token_id
-        [head] = heads_of(model).values()
-        return head(states[is_mask])

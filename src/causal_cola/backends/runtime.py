@@ -10,7 +10,7 @@ from causal_cola.backends.devices import chosen_device, cpu_threads, torch_reach
 from causal_cola.backends.hub import ModelFiles, find_model
 from causal_cola.backends.int8_engine import Int8Engine
 from causal_cola.backends.language_model import Completer, Engine, LanguageModel
-from causal_cola.backends.masked_lm import Int8MaskedLM, MaskedLM
+from causal_cola.backends.masked_lm import MaskedLM
 from causal_cola.backends.transformers_engine import TransformersEngine
 from causal_cola.backends.workers import shared_workers
 from causal_cola.errors import ModelError
@@ -82,10 +82,4 @@ class Runtime:
         return self.shared((engine.identity, self.seed), lambda: LanguageModel(engine, self.cache, self.seed))
 
     def masked_model(self, name: str) -> MaskedLM:
-        def make_model() -> MaskedLM:
-            files = self.files(name)
-            if self._engine == "ctranslate2" and files.config().get("model_type") in Int8MaskedLM.MODEL_TYPES:
-                return Int8MaskedLM(files)
-            return MaskedLM(files, self.place, self.half)
-
-        return self.shared(("masked", name), make_model)
+        return self.shared(("masked", name), lambda: MaskedLM(self.files(name), self.place, self.half))

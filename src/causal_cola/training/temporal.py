@@ -90,7 +90,8 @@ def train_temporal(
         per_device_eval_batch_size=options.batch_size,
         learning_rate=options.learning_rate,
         weight_decay=0.1,
-        bf16=options.kind == "masked" and has_bfloat16(device),
+        # The first DeBERTa's attention mask overflows in mixed precision.
+        bf16=options.kind == "masked" and has_bfloat16(device) and files.config().get("model_type") != "deberta",
         eval_strategy="steps",
         eval_steps=checkpoint_every,
         seed=options.seed,
