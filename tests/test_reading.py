@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from causal_cola import InputError, Story
-from causal_cola.reading.records import read_records
+from causal_cola.reading.records import parse_records, read_records
 from causal_cola.reading.stories import read_story, story_of
 from causal_cola.reading.text import split_events
 
@@ -91,7 +91,7 @@ def test_the_split_can_be_forced():
     assert split_events("A fell. B ran.\nC hid.\nD sat.", "sentences") == ["A fell.", "B ran.", "C hid.", "D sat."]
 
 
-@given(st.text(alphabet='ab C.!?"\n ', max_size=80), st.sampled_from(["auto", "sentences", "lines"]))
+@given(st.text(alphabet='ab C.!?"*_\n ', max_size=80), st.sampled_from(["auto", "sentences", "lines"]))
 def test_no_letter_is_lost(text, mode):
     text = f"So. {text}"
     assert "".join(filter(str.isalpha, "".join(split_events(text, mode)))) == "".join(filter(str.isalpha, text))
@@ -162,3 +162,21 @@ def test_limits_stand_above_real_use():
 
 def test_a_code_fence_is_no_event():
     assert split_events("```text\n- Al ran.\n- He fell.\n```") == ["Al ran.", "He fell."]
+
+
+@pytest.mark.parametrize(
+    "events",
+    [
+        ["**Dr. Lee** was late.", "*Mr. Bo* left."],
+        ["<b>Dr. Lee was late.</b>", "She ran.", "_Mrs. Ito_ waited."],
+        ["**It rained.**", "`deploy.sh` failed.", "*Why?*", "The 2 * 3 grid broke."],
+    ],
+)
+def test_markup_moves_no_break(events):
+    assert split_events(" ".join(events), "auto") == events
+
+
+@pytest.mark.parametrize("rows", ['{"text": "A ran. B hid."}', "text\nA ran. B hid."])
+def test_a_code_fence_is_no_row(rows):
+    [record] = parse_records("rows", iter(f"```json\n{rows}\n```\n".splitlines(keepends=True)))
+    assert record.fields == {"text": "A ran. B hid."}

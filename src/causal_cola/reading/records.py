@@ -20,6 +20,7 @@ EVENT_COLUMN = re.compile(r"(?:sentence|event)_?(\d{1,3})")
 _CONTENT_COLUMN = re.compile(rf"story|text|events|e0|s0|original|scores|{EVENT_COLUMN.pattern}")
 _DOCUMENT_OPENING = re.compile(r"\s*(?:\{\s*$|\[\s*(?:$|[{\[\]]))")
 _ROW_OPENING = re.compile(r"""\s*(?:\{|\[\s*["\d-])""")
+_CODE_FENCE = re.compile(r"```\w*\s*")  # left by copying from a chat or a README
 _LINES_ABOVE_HEADER = 20
 _TEXT_SUFFIXES = (".txt", ".md")
 
@@ -92,6 +93,7 @@ def _parquet_rows(path: Path) -> Iterator[Record]:
 
 def parse_records(source: str, text: Iterator[str]) -> Iterator[Record]:
     """The content decides the format: COPES.json, for one, is JSON Lines."""
+    text = ("\n" if _CODE_FENCE.fullmatch(line) else line for line in text)
     skipped, first = next(((number, line) for number, line in enumerate(text) if line.strip()), (0, ""))
     if not first:
         raise InputError(f"{source} is empty")
