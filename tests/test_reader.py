@@ -84,7 +84,8 @@ def test_a_bad_label_names_its_line(write_rows, row, message):
 
 def test_only_undoing_the_cause_makes_the_ending_unlikely():
     story, reworded = Labelled(tuple(PHONE), (0, 1, 0)), "His phone hit the floor."
-    teacher = Teacher([story], {PHONE[1]: Rewrite(reworded, "He caught his phone.")}, seed=0)
+    # With no stories to borrow an idle event from, a lesson of four events has each in its own place.
+    teacher = Teacher([], {PHONE[1]: Rewrite(reworded, "He caught his phone.")}, seed=0)
     lessons = [lesson for _ in range(300) for lesson in teacher.lessons(story) if lesson.strengths is None]
     whole = [lesson for lesson in lessons if len(lesson.events) == 4]
     assert {lesson.chance for lesson in whole if lesson.events[1] not in (PHONE[1], reworded)} == {0}
