@@ -41,6 +41,15 @@ def stamps(texts):
     return sorted(text.split()[1] for text in texts)
 
 
+def test_a_subclass_decides_what_came_before():
+    class Fixed(PromptedCovariates):
+        def before(self, events):
+            return [f"Before {events[0].split()[0]} it rained."]
+
+    sampler = Fixed(Writer(Scripted(lambda *_: "Before nobody it snowed."), Cache(), 0), CovariateSettings())
+    assert [stamps(own) for own in sampler.sample(Story.of(EVENTS))] == [["Ann"], ["Ann", "Bo"], ["Ann", "Bo", "Cy"]]
+
+
 def test_union_merges_the_stamps_evenly_and_samples_each_event_once():
     sets, draws = covariates(EVENTS, at_least=6, at_most=6)
     assert [stamps(found) for found in sets] == [

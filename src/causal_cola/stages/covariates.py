@@ -70,6 +70,8 @@ class PromptedCovariates:
 
     def _begun(self, events: Sequence[str], count: int) -> Iterator[str]:
         """`count` are sampled now, and the rest only if repeats make a merge read on."""
+        if type(self).before is not PromptedCovariates.before:  # a subclass's own way of sampling
+            return iter(self.before(events))
         stream = self._stream(events)
         return itertools.chain(list(itertools.islice(stream, count)), stream)
 
