@@ -19,6 +19,7 @@ from causal_cola.experiments.findings import Findings
 from causal_cola.experiments.measures import predictor_accuracy, self_bleu
 from causal_cola.experiments.run import run_experiments
 from causal_cola.experiments.scored import Scored, score_story
+from causal_cola.experiments.systems import Systems
 from causal_cola.methods.base import rank
 from causal_cola.reading.datasets import Example, read_examples
 from causal_cola.stages.assembly import Stages
@@ -122,6 +123,36 @@ def test_the_authors_samples_are_scored_with_our_stages(write_rows):
         run_experiments(data, reasoner, [], covariates=write_rows([{"s0": []}], "short.jsonl"))
     with pytest.raises(ValueError, match='"s1" must be a list'):
         run_experiments(data, reasoner, [], covariates=write_rows([{"s0": []}] * 10, "part.jsonl"))
+
+
+def test_a_variant_that_cannot_differ_from_your_own_stages_is_not_reported(write_rows):
+    data = write_rows([{"story": STORY, "cause_idx": [1]}] * 10)
+    reasoner = Reasoner("cola", stages=dict.fromkeys(("covariates", "interventions", "temporal", "outcome"), World()))
+    found = run_experiments(data, reasoner, ["multistep", "untuned", "samplers"], untuned="any/model")
+    assert [reason.partition(":")[0] for reason in found.not_run] == ["multistep", "untuned", "samplers"]
+    assert found.tables["ablations"].rows[-1].name == "COLA"
+
+
+def test_the_fast_predictor_without_training_is_seeded_and_cached_apart():
+    def systems(seed):
+        own = dict.fromkeys(("covariates", "interventions"), World())
+        reasoner = Reasoner("cola", seed=seed, settings={"outcome.kind": "temporal"}, stages=own)
+        return Systems(reasoner, [], [], (None, None), None)
+
+    pairs = [("Mia bought flour.", "Then she baked a cake."), ("Mia bought flour.", "The referee sent Joe off.")]
+    shared = systems(0)
+    trained = shared.stages({}).temporal.predict(pairs)
+    untuned = shared.untuned_stages(None)
+    chances = untuned.temporal.predict(pairs)
+    assert trained.argmax(axis=1).tolist() == [0, 2] and chances.max() < 0.5 < trained.max(axis=1).min()
+    assert untuned.outcome.score(Story(pairs[0], 1), 0, pairs[0][:1]).forward[0] == approx(chances[0, 0], abs=0.02)
+    # In another order, so that the cache does not answer.
+    again, other, still = (
+        stages.temporal.predict(pairs[::-1])[::-1]
+        for stages in (systems(0).untuned_stages(None), systems(1).untuned_stages(None), shared.stages({}))
+    )
+    assert again == approx(chances, abs=0.005) and other != approx(chances, abs=0.005)
+    assert still == approx(trained, abs=0.02)
 
 
 @pytest.mark.parametrize("letters", combinations(has_reverse=True))

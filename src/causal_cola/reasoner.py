@@ -157,6 +157,11 @@ class Reasoner:
             other._runtime = self._runtime.with_seed(other.seed)
         return other
 
+    @property
+    def own_stages(self) -> frozenset[str]:
+        """The names of the stages that were given, on which settings have no effect."""
+        return frozenset(self._stages)
+
     def cola_stages(self, settings: Mapping[str, Any] | None = None, unused: Iterable[str] = ()) -> "Stages":
         """COLA's four stages under changed settings, on the loaded models. Those named `unused` fetch no model."""
         from causal_cola.stages.assembly import assemble

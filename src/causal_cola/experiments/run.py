@@ -2,7 +2,7 @@
 
 import statistics
 from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import Any
+from contextlib import suppress
 
 from causal_cola.errors import InputError, require_extra
 from causal_cola.evaluation.data import load_data
@@ -21,6 +21,7 @@ from causal_cola.experiments.findings import Curves, Findings, PredictorAccuracy
 from causal_cola.experiments.rows import Rows
 from causal_cola.experiments.systems import File, Systems, Unavailable
 from causal_cola.reasoner import Reasoner
+from causal_cola.stages.assembly import Stages
 
 _FIGURE_4_THRESHOLDS = (0.001, 0.003, 0.01, 0.02, 0.025)
 _COUNTS = 5
@@ -44,7 +45,7 @@ def run_experiments(
     Args:
         test: measure each choice on the test split, instead of by cross-validation.
         sample: only this many stories of each split.
-        untuned: the masked LM for "w/o Temp". By default, the one that the predictor was trained from.
+        untuned: the masked LM for "w/o Temp". By default, the predictor as it was before training.
         covariates, interventions: sample files in the authors' format, instead of sampling.
         scores: the authors' covariate and outcome score arrays, instead of any model.
     """
@@ -61,8 +62,9 @@ def run_experiments(
     held = choose_examples(found.examples, found.parts, "test", sample, seed) if test else []
     stories = Stories([*valid, *held], len(valid), seed)
     systems = Systems(reasoner, found.examples, stories.examples, (covariates, interventions), scores)
-    if untuned and "untuned" in experiments and not scores:
-        systems.stages({"matching.model": untuned})  # a mistyped model should not wait for hours
+    if untuned and "untuned" in experiments:
+        with suppress(Unavailable):
+            systems.untuned_stages(untuned)  # a mistyped model should not wait for hours
     prior, fitted_on = position_prior(found.parts, None)
     baselines = [Reasoner(method, seed=seed) for method in ("random", "recency", prior)]
     warnings = leaks(found.parts) if test else []
@@ -115,8 +117,10 @@ class _Study:
     def run(self, experiments: Collection[str], untuned: str | None) -> None:
         steps: dict[str, Callable[[], None]] = {
             "ablations": self._ablations,
-            "multistep": lambda: self._ablation("w/o Multi Step", {"covariates.sampler": "single"}),
-            "untuned": lambda: self._ablation("w/o Temp", {"matching.model": untuned or self._systems.untuned_model()}),
+            "multistep": lambda: self._ablation(
+                "w/o Multi Step", self._systems.stages({"covariates.sampler": "single"})
+            ),
+            "untuned": lambda: self._ablation("w/o Temp", self._systems.untuned_stages(untuned)),
             "samplers": self._samplers,
             "epsilon": self._epsilon,
             "covariates": self._covariate_counts,
@@ -141,8 +145,8 @@ class _Study:
         for name, thresholds in (("w/o Inter", NOTHING_MATCHES), ("w/o Cov", ALL_MATCH)):
             self.tables["ablations"].rows.append(self._rows.chosen(name, self.grid.choose(thresholds)))
 
-    def _ablation(self, name: str, changes: Mapping[str, Any]) -> None:
-        grid = Grid(self._stories, self._systems.scored(name, changes))
+    def _ablation(self, name: str, stages: Stages) -> None:
+        grid = Grid(self._stories, self._systems.scored_by(name, stages))
         self.tables["ablations"].rows.append(self._rows.chosen(name, grid.choose()))
 
     def _samplers(self) -> None:

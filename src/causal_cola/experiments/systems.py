@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,8 @@ from causal_cola.progress import track
 from causal_cola.reading.datasets import Example
 from causal_cola.reasoner import Reasoner
 from causal_cola.stages.assembly import Stages
+from causal_cola.stages.outcome import TemporalOutcome
+from causal_cola.stages.temporal_fast import FastTemporalPredictor
 from causal_cola.training.workspace import RUN_FILE
 
 File = str | Path
@@ -49,6 +52,9 @@ class Systems:
             raise Unavailable("score files hold one sampler's and one predictor's scores, and no text")
         if self._covariates and "covariates.sampler" in changes:
             raise Unavailable("the covariates came from a file")
+        for setting, stage in (("covariates.sampler", "covariates"), ("matching.model", "temporal")):
+            if setting in changes and stage in self._reasoner.own_stages:
+                raise Unavailable(f"{setting} has no effect on your own {stage} stage")
         # No model is fetched for what a file supplies.
         given = {"covariates": self._covariates, "interventions": self._interventions}
         return self._reasoner.cola_stages(changes, unused=[name for name, samples in given.items() if samples])
@@ -56,8 +62,9 @@ class Systems:
     def scored(self, name: str, changes: Mapping[str, Any]) -> list[list[Scored]]:
         if self._scores and not changes:
             return [self._scores[example.row] for example in self._examples]
-        stages = self.stages(changes)
+        return self.scored_by(name, self.stages(changes))
 
+    def scored_by(self, name: str, stages: Stages) -> list[list[Scored]]:
         def score(example: Example) -> list[Scored]:
             given = (rows[example.row] if rows else None for rows in (self._covariates, self._interventions))
             try:
@@ -66,6 +73,17 @@ class Systems:
                 raise InputError(f"{example.place}: {error}") from error
 
         return list(track(each(score, self._examples, stages.in_parallel), name, len(self._examples)))
+
+    def untuned_stages(self, model: str | None) -> Stages:
+        """With the masked LM `model` as the predictor, or else with the predictor as it was before its training."""
+        own = self.stages({})
+        if model or not isinstance(own.temporal, FastTemporalPredictor) or own.temporal.has_tuned_encoder:
+            return self.stages({"matching.model": model or self.untuned_model()})
+        from causal_cola.training.fast import untrained_head
+
+        temporal = own.temporal.with_head(untrained_head(own.temporal.encoder.files, self._reasoner.seed))
+        outcome = TemporalOutcome(temporal) if isinstance(own.outcome, TemporalOutcome) else own.outcome
+        return replace(own, temporal=temporal, outcome=outcome)
 
     def untuned_model(self) -> str:
         """The masked LM that the predictor was fine-tuned from."""

@@ -3,13 +3,15 @@
 `training/fast.py` holds the same head in PyTorch; this NumPy one spares a run the import.
 """
 
+import copy
+import hashlib
 import json
 import logging
 from base64 import b64decode, b64encode
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,7 +42,7 @@ def is_fast_predictor(files: ModelFiles) -> bool:
 
 class FastTemporalPredictor:
     def __init__(self, files: ModelFiles, cache: Cache) -> None:
-        self._files, self._cache = files, cache
+        self._files, self._cache, self._revision = files, cache, files.revision
         try:
             config = json.loads((files.folder / CONFIG_FILE).read_bytes())
             version, encoder = config["version"], config["encoder"]
@@ -48,9 +50,10 @@ class FastTemporalPredictor:
             raise ModelError(f"{files.name!r} has a damaged {CONFIG_FILE}") from error
         if version != FORMAT_VERSION:
             raise ModelError(f"{files.name!r} has format version {version}; upgrade causal-cola to read it")
-        is_tuned = encoder == TUNED_ENCODER_FOLDER
+        self.has_tuned_encoder = encoder == TUNED_ENCODER_FOLDER
+        source = str(files.folder / encoder) if self.has_tuned_encoder else encoder
         # One thread: its batches are small, and the samplers want the cores.
-        self.encoder = SentenceEncoder(find_model(str(files.folder / encoder) if is_tuned else encoder), threads=1)
+        self.encoder = SentenceEncoder(find_model(source), threads=1)
         if config.get("encoder_revision") not in (None, self.encoder.files.revision):
             logger.warning("%s has changed since the temporal predictor was trained on it", encoder)
 
@@ -65,11 +68,18 @@ class FastTemporalPredictor:
             raise ModelError(f"cannot load the head of {self._files.name!r}: {first_line(error)}") from error
         return {name: weights.astype(np.float32) for name, weights in stored.items()}
 
+    def with_head(self, head: dict[str, Singles]) -> Self:
+        """The same encoder under other weights, whose scores are cached apart."""
+        other = copy.copy(self)
+        other._head = head
+        other._revision = hashlib.sha256(b"".join(head[name].tobytes() for name in sorted(head))).hexdigest()
+        return other
+
     def predict(self, pairs: Sequence[Pair]) -> Floats:
         if not pairs:
             return np.empty((0, 3))
         # One entry for the whole table: looking up a single pair would cost more than scoring it.
-        key = ("temporal-fast", self._files.revision, self.encoder.files.revision, pairs)
+        key = ("temporal-fast", self._revision, self.encoder.files.revision, pairs)
         packed = self._cache.one(key, lambda: b64encode(self._predict(pairs).astype("<f4").tobytes()).decode())
         return np.frombuffer(b64decode(packed), dtype="<f4").reshape(-1, 3).astype(np.float64)
 

@@ -13,7 +13,7 @@ from causal_cola.backends.hub import ModelFiles
 from causal_cola.backends.pretrained import load_pretrained
 from causal_cola.backends.sentence_encoder import SentenceEncoder
 from causal_cola.progress import track
-from causal_cola.stages.temporal_fast import CONFIG_FILE, FORMAT_VERSION, HEAD_FILE, TUNED_ENCODER_FOLDER
+from causal_cola.stages.temporal_fast import CONFIG_FILE, FORMAT_VERSION, HEAD_FILE, TUNED_ENCODER_FOLDER, Singles
 from causal_cola.training.pairs import Rows
 
 _WORD_SIZE, _OPENER_SIZE, _SHARED_SIZE, _LINK_SIZE, _STATE_SIZE, _HIDDEN_SIZE = 16, 4, 4, 96, 384, 256
@@ -66,6 +66,15 @@ class PairHead(nn.Module):
         hidden = (self.first(a) + self.second(b) + self.pair(torch.cat(features, -1))).relu()
         logits: Tensor = self.relation(self.hidden(hidden).relu())
         return logits
+
+
+def untrained_head(encoder: ModelFiles, seed: int) -> dict[str, Singles]:
+    """Weights as they are drawn before training."""
+    config = encoder.config()
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(seed)
+        head = PairHead(config["vocab_size"], config["hidden_size"])
+    return {name: weights.numpy() for name, weights in head.state_dict().items()}
 
 
 class FastModel(nn.Module):
