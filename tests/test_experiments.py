@@ -14,7 +14,7 @@ from causal_cola import Reasoner, Story
 from causal_cola.causal.temporal import TemporalScores
 from causal_cola.evaluation.metrics import confusion
 from causal_cola.experiments.authors import read_samples
-from causal_cola.experiments.choosing import Stories, combinations
+from causal_cola.experiments.choosing import Grid, Stories, combinations
 from causal_cola.experiments.findings import Findings
 from causal_cola.experiments.measures import predictor_accuracy, self_bleu
 from causal_cola.experiments.run import run_experiments
@@ -163,6 +163,19 @@ def test_the_grid_gives_what_the_method_gives(letters, epsilon):
     settings = {"normalizations": letters, "matching.epsilon": epsilon, "outcome.kind": "temporal"}
     why = explain(world, ("covariates", "interventions", "temporal"), **settings)
     assert [item.effects(letters, [epsilon])[0] for item in scored] == approx([item.score for item in why.candidates])
+
+
+@pytest.mark.parametrize(
+    ("gaps", "threshold"), [([0.0, 0.5], 0.001), ([0.005, 0.09, 0.2], 0.1), ([0.12, 0.13, 0.6, 0.7], 0.15)]
+)
+def test_the_threshold_that_half_the_validation_interventions_meet(gaps, threshold):
+    def candidate(gaps):
+        before = 0.1 + np.array([[0, *gaps]])
+        return Scored(TemporalScores.of(before, before), Outcomes(np.ones(before.size)))
+
+    example = Example(Story(("It rained.", "The road was wet."), 1), frozenset({0}), 0, "")
+    grid = Grid(Stories([example] * 2, 1, 0), [[candidate(gaps)], [candidate([0.8] * 9)]])
+    assert grid.halving_threshold("D") == threshold
 
 
 def test_fewer_covariates_are_a_random_choice():

@@ -81,6 +81,13 @@ class Grid:
         totals = self._confusions[: self.stories.valid, self.normalizations.index(normalizations)].sum(axis=0)
         return metrics.classification(totals, np.eye(len(totals)))
 
+    def halving_threshold(self, normalizations: str) -> float:
+        """The smallest threshold that half the validation interventions meet, or else the largest."""
+        gaps = np.concatenate(
+            [item.distances(normalizations) for own in self.scored[: self.stories.valid] for item in own]
+        )
+        return next((epsilon for epsilon in THRESHOLDS if 2 * (gaps <= epsilon).sum() >= len(gaps)), THRESHOLDS[-1])
+
     def choose(self, thresholds: slice = BALANCED, among: Sequence[str] | None = None) -> Chosen:
         """With no test stories, each validation story is answered by the choice that the other folds make."""
         stories = self.stories

@@ -184,6 +184,8 @@ class _Study:
             for count in counts
         )
         curves = [Grid(self._stories, scored, [letters]).curve(letters)["accuracy"] for scored in cut]
+        # Under another predictor, the paper's thresholds may match nothing.
+        thresholds = {*_FIGURE_4_THRESHOLDS, self._full.epsilon, self.grid.halving_threshold(letters)}
         self.curves["covariates"] = Curves(
             title=f"Figure 4: the number of covariates (normalisations: {letters or 'none'})",
             x_label="covariates",
@@ -191,7 +193,7 @@ class _Study:
             x=[float(count) for count in counts],
             lines={
                 f"ε = {epsilon:g}": [curve[THRESHOLDS_AND_ENDS.index(epsilon)] for curve in curves]
-                for epsilon in sorted({*_FIGURE_4_THRESHOLDS, self._full.epsilon})
+                for epsilon in sorted(thresholds)
             },
             levels=self._levels("accuracy"),
         )
